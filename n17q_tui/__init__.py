@@ -1,0 +1,1 @@
+"""Review a coding agent's run, and decide on it."""

@@ -1,0 +1,97 @@
+"""What every action works with: the folder, its repository, the configuration and the store."""
+
+import os
+import threading
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import platformdirs
+
+from n17q_tui.git.objects import Objects
+from n17q_tui.git.repository import Repository, find_repository, person
+from n17q_tui.model.config import Config, parse_config
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.run import Run
+from n17q_tui.store.folder import StoreFolder
+
+if TYPE_CHECKING:
+    from n17q_tui.store.database import Store
+
+
+@dataclass
+class Desk:
+    cwd: Path
+    repository: Repository | None
+    folder: StoreFolder
+    config_path: Path
+    config: Config
+    _objects: Objects | None = None
+    _store: "Store | None" = None
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def store(self) -> "Store":
+        # Loaded on first use: SQLModel takes longer to import than the first frame takes to draw.
+        from n17q_tui.store.database import Store
+
+        with self._lock:
+            if self._store is None:
+                self.folder.create()
+                self._store = Store(self.folder, self.objects.hold)
+            return self._store
+
+    @property
+    def objects(self) -> Objects:
+        """Our object database, borrowing from the current repository."""
+        with self._lock:
+            if self._objects is None:
+                self.folder.create()
+                borrowed = self.repository.objects_dir if self.repository else None
+                self._objects = Objects(self.folder.objects, borrowed)
+            return self._objects
+
+    @cached_property
+    def person(self) -> str:
+        return person(self.cwd)
+
+    @property
+    def place(self) -> str:
+        """Tells repositories apart in a store that several share. Empty in a repository's own store."""
+        if self.repository is None or self.folder.path.is_relative_to(self.repository.common_dir):
+            return ""
+        return str(self.repository.common_dir)
+
+    def need_repository(self, purpose: str) -> Repository:
+        if self.repository is None:
+            raise BadInput(f"{purpose} needs a git repository, and {self.cwd} is not in one.")
+        return self.repository
+
+    def repository_of(self, run: Run) -> Repository | None:
+        """The current repository, if the run belongs to it. Nothing is ever done to another one."""
+        here, base = self.repository, run.version.base_commit
+        if here is None or not run.version.complete:
+            return None
+        if run.origin.imported:
+            return here if base and here.commit(base) else None
+        return here if not self.place or run.origin.repository == str(here.common_dir) else None
+
+    def close(self) -> None:
+        if self._store:
+            self._store.close()
+
+
+def open_desk(cwd: Path, store: Path | None = None, config: Path | None = None) -> Desk:
+    """The store and configuration are those given, or named by the environment, or in their usual places."""
+    repository = find_repository(cwd)
+    named_store = store or os.environ.get("N17Q_STORE")
+    usual_store = repository.common_dir / "n17q" if repository else platformdirs.user_data_path("n17q")
+    folder = StoreFolder((cwd / Path(named_store or usual_store).expanduser()).resolve())
+    named_config = config or os.environ.get("N17Q_CONFIG")
+    path = cwd / Path(named_config or platformdirs.user_config_path("n17q") / "config.toml").expanduser()
+    try:
+        data = path.read_bytes() if named_config or path.exists() else b""
+    except OSError as error:
+        raise BadInput(f"Cannot read the configuration {path}: {error.strerror}.") from None
+    return Desk(cwd, repository, folder, path, parse_config(data, Config, str(path)))

@@ -1,0 +1,35 @@
+"""Keeping what a source gave as a run."""
+
+from n17q_tui.actions.desk import Desk
+from n17q_tui.model.events import Version
+from n17q_tui.model.run import Run
+from n17q_tui.sources.reading import Reading
+from n17q_tui.store.folder import new_run_id
+
+
+def earlier_run(desk: Desk, source_key: str) -> Run | None:
+    """The ledger of the run that this source last gave."""
+    run_id = desk.store.latest_of(source_key)
+    return desk.store.run(run_id, ledger_only=True) if run_id else None
+
+
+def keep(desk: Desk, reading: Reading) -> str:
+    """Store a reading, and return its run's id. The same reading again changes nothing."""
+    with desk.store.writing():
+        run = earlier_run(desk, reading.key)
+        changed = run is None or _differs(run.source_version, reading.version)
+        if run is None or (changed and run.closure and not reading.history):
+            run_id = new_run_id()
+            desk.store.create(run_id, reading.key, [reading.origin, *reading.steps, reading.version])
+            return run_id
+        if changed:
+            desk.store.append(run.id, [*reading.steps, reading.version])
+        elif reading.history:
+            desk.store.append(run.id, reading.steps)
+        return run.id
+
+
+def _differs(last: Version | None, new: Version) -> bool:
+    if last is None:
+        return True
+    return (last.start_tree, last.final_tree, last.complete) != (new.start_tree, new.final_tree, new.complete)

@@ -1,0 +1,1 @@
+"""Pure functions from events and changed files to order, receipts and findings."""

@@ -1,0 +1,70 @@
+"""The person's repository, always read through the git program."""
+
+import getpass
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from n17q_tui.git.command import GitError, printed, run_git
+from n17q_tui.model.change import text_of
+from n17q_tui.model.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Repository:
+    root: Path
+    """The top of the checkout; the git folder if there is no checkout."""
+    git_dir: Path
+    common_dir: Path
+    has_checkout: bool = True
+
+    @property
+    def objects_dir(self) -> Path:
+        return self.common_dir / "objects"
+
+    def run(
+        self, *args: str | Path, env: Mapping[str, str] | None = None, stdin: bytes = b"", check: bool = True
+    ) -> subprocess.CompletedProcess[bytes]:
+        # Git before 2.44 ignores GIT_NO_LAZY_FETCH, so no transport is allowed either.
+        offline = {"GIT_ALLOW_PROTOCOL": "none", **(env or {})}
+        return run_git(args, cwd=self.root, env=offline, stdin=stdin, check=check)
+
+    def git(self, *args: str | Path, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
+        return printed(self.run(*args, env=env, stdin=stdin))
+
+    def ask(self, *args: str | Path) -> str | None:
+        """Git's answer, or None if it has none."""
+        done = self.run(*args, check=False)
+        return None if done.returncode else printed(done)
+
+    def commit(self, revision: str) -> str | None:
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+
+    def tree(self, commit: str) -> str:
+        return self.git("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}")
+
+    def branch(self) -> str | None:
+        """The full name of the checked-out branch, even an unborn one. None if HEAD is detached."""
+        return self.ask("symbolic-ref", "-q", "HEAD")
+
+
+def find_repository(folder: Path) -> Repository | None:
+    questions = ["--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel"]
+    done = run_git(
+        ["rev-parse", "--path-format=absolute", *questions], cwd=folder, env={"LC_ALL": "C"}, check=False
+    )
+    answers = printed(done).split("\n")
+    if len(answers) < 3:
+        if b"not a git repository" in done.stderr:
+            return None
+        raise GitError(f"git: {text_of(done.stderr).strip()}")
+    object_format, git_dir, common_dir, *top = answers
+    if object_format != "sha1":
+        raise BadInput("This repository uses SHA-256 object names, which n17q cannot read.")
+    return Repository(Path(top[0] if top else git_dir), Path(git_dir), Path(common_dir), bool(top))
+
+
+def person(folder: Path) -> str:
+    """The name that comments and decisions are recorded under."""
+    return printed(run_git(["config", "user.name"], cwd=folder, check=False)) or getpass.getuser()

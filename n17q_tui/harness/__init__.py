@@ -1,0 +1,1 @@
+"""Runs an agent program in a workspace of its own."""

@@ -1,0 +1,49 @@
+"""The user's configuration."""
+
+import tomllib
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.policy import Policy
+
+T = TypeVar("T")
+
+
+class Agent(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+
+class Budget(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    wall_seconds: Annotated[float, Meta(gt=0)] | None = None
+
+
+class Appearance(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    theme: Literal["dark", "light"] = "dark"
+    layout: Literal["auto", "unified", "split"] = "auto"
+    wrap: bool = False
+
+
+class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    agents: dict[str, Agent] = {}
+    policy: Policy = Policy()
+    budget: Budget = Budget()
+    ui: Appearance = Appearance()
+    keys: dict[str, str] = {}
+
+
+class RepositoryConfig(Struct, frozen=True, kw_only=True):
+    """A repository's .n17q.toml. Whatever else it holds is ignored, since it cannot grant."""
+
+    policy: Policy = Policy()
+
+
+def parse_config(data: bytes, shape: type[T], name: str) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(data.decode("utf-8-sig")), shape)
+    except UnicodeDecodeError:
+        raise BadInput(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise BadInput(f"{name}: {str(error).replace('$.', '')}") from None

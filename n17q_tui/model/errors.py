@@ -1,0 +1,15 @@
+"""The two ways in which a request fails. Each message names the cause, for the person to read."""
+
+
+class Failure(Exception):
+    exit_code = 1
+
+
+class Refused(Failure):
+    """The request makes sense, but the facts do not allow it."""
+
+
+class BadInput(Failure):
+    """The source, the configuration or an argument cannot be used."""
+
+    exit_code = 2

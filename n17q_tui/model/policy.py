@@ -1,0 +1,65 @@
+"""What is expected of a run, and how seriously each rule is taken."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from n17q_tui.model.rules import RULES, SEVERITIES, STRICT, Severity
+
+
+class Policy(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    profile: Literal["default", "strict"] = "default"
+    protected: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    sensitive: tuple[str, ...] = ()
+    rules: dict[str, Severity] = {}
+    """Raises a rule's severity. It never lowers one."""
+    network: Literal["none"] | tuple[str, ...] = "none"
+    checks: tuple[tuple[str, ...], ...] = ()
+
+    def __post_init__(self) -> None:
+        if unknown := sorted(self.rules.keys() - RULES.keys()):
+            raise ValueError(f"there is no rule named {unknown[0]}")
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self, order="sorted")).hexdigest()
+
+    def severity(self, rule: str, found: Severity) -> Severity:
+        strict = self.profile == "strict" and rule in STRICT and found != "note"
+        return min(found, self.rules.get(rule, found), "block" if strict else found, key=SEVERITIES.index)
+
+    def tightened(self, other: "Policy") -> "Policy":
+        """Add a repository's policy, which may restrict and classify but grants nothing."""
+        raised = {rule: self.severity(rule, severity) for rule, severity in other.rules.items()}
+        return msgspec.structs.replace(
+            self,
+            profile="strict" if other.profile == "strict" else self.profile,
+            protected=self.protected + other.protected,
+            generated=self.generated + other.generated,
+            sensitive=self.sensitive + other.sensitive,
+            rules=self.rules | raised,
+        )
+
+
+def matches(path: str, globs: Iterable[str]) -> bool:
+    """As in .gitignore: a glob with no inner slash matches at any depth, and a folder covers its files."""
+    return any(_pattern(glob).match(path) for glob in globs)
+
+
+@lru_cache(maxsize=1024)
+def _pattern(glob: str) -> re.Pattern[str]:
+    from wcmatch import glob as wcglob
+
+    glob = glob.rstrip("/") or "**"
+    glob = "**" if glob == "." else glob
+    rooted = glob.removeprefix("./").lstrip("/") if "/" in glob else f"**/{glob}"
+    flags = wcglob.GLOBSTAR | wcglob.DOTGLOB | wcglob.FORCEUNIX
+    patterns, _ = wcglob.translate([rooted, f"{rooted}/**"], flags=flags)
+    # The glob as a plain name too, for paths such as app/[id]/page.tsx.
+    return re.compile("|".join([*patterns, re.escape(glob) + r"(?:/|\Z)"]))

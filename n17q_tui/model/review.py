@@ -1,0 +1,173 @@
+"""A run as the reviewer sees it now: its events joined with its trees, the evidence and the target."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from n17q_tui.model.change import Count, FileChange
+from n17q_tui.model.events import Acceptance, Anchor, Comment, Rejection
+from n17q_tui.model.policy import Policy
+from n17q_tui.model.rules import Finding
+from n17q_tui.model.run import Run
+
+State = Literal["running", "draft", "approved", "accepted", "rejected"]
+Verdict = Literal["clear", "attention", "blocked"]
+Tier = Literal[
+    "authority", "verification", "dependencies", "source", "tests", "docs", "generated", "cosmetic"
+]
+TIERS: tuple[Tier, ...] = get_args(Tier)
+
+
+class RankedFile(Struct, frozen=True):
+    change: FileChange
+    tier: Tier
+    reason: str
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    """What a command that checks the work really showed."""
+
+    event: int
+    purpose: Literal["test", "lint", "types", "build"] = "test"
+    runner: str
+    outcome: Literal["passed", "failed", "error", "unknown"]
+    scope: Literal["full", "focused", "unknown"] = "unknown"
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+    changes_since: int = 0
+    """How many later steps changed the tree."""
+
+    @property
+    def stale(self) -> bool:
+        return self.changes_since > 0
+
+
+class Evidence(Struct, frozen=True, kw_only=True):
+    files: Sequence[RankedFile] = ()
+    findings: Sequence[Finding] = ()
+    receipts: Sequence[Receipt] = ()
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """How a version stands to its target at this moment."""
+
+    target_commit: str | None = None
+    moved: int = 0
+    """Commits on the target since the base, other than the run's own."""
+    landing_tree: str | None = None
+    """None if there is a conflict, an entanglement or a problem."""
+    conflicts: tuple[str, ...] = ()
+    """Paths where the change collides with what the target gained."""
+    entangled: tuple[str, ...] = ()
+    """Paths where the change cannot be parted from the person's overlay."""
+    problem: str = ""
+    """Why the landing tree cannot be worked out at all."""
+
+
+class Thread(Struct, frozen=True, kw_only=True):
+    """A comment with its updates applied, placed in the current version."""
+
+    comment: Comment
+    anchor: Anchor | None
+    resolved: bool = False
+    outdated: bool = False
+    """Its lines have changed, so the anchor is still the one that it was made with."""
+
+
+class Summary(Struct, frozen=True, kw_only=True):
+    """A run's row in the inbox."""
+
+    id: str
+    title: str
+    agent: str | None
+    source: str
+    state: State
+    verdict: Verdict | None
+    segments: int
+    files: int
+    comments: int
+    updated: float
+    target: str | None = None
+    target_commit: str | None = None
+    policy: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    run: Run
+    policy: Policy
+    files: Sequence[RankedFile]
+    overlay: Sequence[FileChange] = ()
+    threads: Sequence[Thread] = ()
+    standing: Standing = field(default_factory=Standing)
+    running: bool = False
+    gaps: Sequence[str] = ()
+    analysed: bool = False
+    """Until then the run holds only its ledger, files are ranked by path, and the rest is empty."""
+    counts: dict[str, Count] = field(default_factory=dict)
+    findings: Sequence[Finding] = ()
+    receipts: Sequence[Receipt] = ()
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if not self.analysed:
+            return None
+        return "blocked" if self.blocks else "attention" if self.warnings else "clear"
+
+    @property
+    def blocks(self) -> list[Finding]:
+        return [found for found in self.findings if found.severity == "block"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [found for found in self.findings if found.severity == "warn"]
+
+    @property
+    def tests(self) -> list[Receipt]:
+        return [receipt for receipt in self.receipts if receipt.purpose == "test"]
+
+    @property
+    def open_threads(self) -> list[Thread]:
+        return [thread for thread in self.threads if not thread.resolved]
+
+    @property
+    def state(self) -> State:
+        if self.running:
+            return "running"
+        if isinstance(self.run.closure, Acceptance):
+            return "accepted"
+        if isinstance(self.run.closure, Rejection):
+            return "rejected"
+        return "approved" if self.run.approval and not self.lapse else "draft"
+
+    @cached_property
+    def lapse(self) -> str | None:
+        """Why the run's approval no longer holds."""
+        approval = self.run.approval
+        if approval is None or isinstance(self.run.closure, Acceptance):
+            return None
+        if approval.imported:
+            return "it was given elsewhere, and authorises nothing here"
+        if approval.version != self.run.version.key:
+            approved, current = self.run.version_number(approval.version), self.run.version_number()
+            return f"it was for version {approved}, and this is version {current}"
+        if self.standing.problem:
+            return self.standing.problem
+        if approval.target_commit != self.standing.target_commit:
+            was, now = approval.target_commit or "nothing", self.standing.target_commit or "nothing"
+            return f"{self.target} moved from {was[:7]} to {now[:7]}"
+        if approval.landing_tree != self.standing.landing_tree:
+            return "the tree that would land has changed"
+        if approval.policy != self.policy.digest:
+            return "the policy has changed"
+        unseen = self.blocks + [found for found in self.warnings if found.name not in approval.acknowledged]
+        return f"there is a new finding, {unseen[0].rule}" if unseen else None
+
+    @property
+    def target(self) -> str:
+        """The target's short name."""
+        return (self.run.origin.target or "the target").removeprefix("refs/heads/")

@@ -1,0 +1,24 @@
+"""What every source gives."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from n17q_tui.model.events import Event, Origin, Step, Version
+
+
+class Reading(Struct, frozen=True, kw_only=True):
+    """A source as it stands now."""
+
+    key: str
+    """The same each time this source is read, so that it finds its run."""
+    origin: Origin
+    version: Version
+    steps: Sequence[Step | Event] = ()
+    """Starts with a Prompt."""
+    history: bool = False
+    """True for a log: its steps have keys, are all its history, and are merged on every reading.
+
+    Otherwise the steps are one segment, which is added only if the trees differ from the last
+    reading, and which starts a new run once the last was accepted or rejected.
+    """

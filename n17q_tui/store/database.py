@@ -1,0 +1,210 @@
+"""The one way into the database."""
+
+import contextlib
+import fcntl
+import secrets
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import URL, Connection, create_engine, insert, select, update
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import SQLModel
+
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.events import LEDGER, AnyEvent, Event, Step, kind_of, trees_of
+from n17q_tui.model.review import Summary
+from n17q_tui.model.run import Run
+from n17q_tui.model.text import storable
+from n17q_tui.store import sealing
+from n17q_tui.store.folder import StoreFolder
+from n17q_tui.store.migrations import FORMAT, format_of, migrate
+from n17q_tui.store.tables import EventRow, NoteRow, RunRow
+
+# Statements go through the tables, not ORM objects, which are twenty times slower in bulk.
+RUNS, EVENTS, NOTES = (SQLModel.metadata.tables[str(t.__tablename__)] for t in (RunRow, EventRow, NoteRow))
+
+_LEDGER = [kind_of(kind) for kind in LEDGER]
+
+Hold = Callable[[str, set[str]], None]
+_decode: Callable[[bytes], Event] = msgspec.json.Decoder(AnyEvent).decode
+_decode_summary = msgspec.json.Decoder(Summary).decode
+
+
+class Store:
+    def __init__(self, folder: StoreFolder, hold: Hold) -> None:
+        """`hold` keeps a run's trees. It is called before any event that names them is written."""
+        self.folder, self._hold = folder, hold
+        url = URL.create("sqlite", database=str(folder.database))
+        self._engine = create_engine(url, isolation_level="AUTOCOMMIT", connect_args={"timeout": 120})
+        self._thread = threading.local()
+        with self._connection() as connection:
+            if format_of(connection) < FORMAT:
+                self._prepare(connection)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """One transaction that shuts out other writers, so what is read inside it stays true. It nests."""
+        with self._connection() as connection:
+            if getattr(self._thread, "writing", False):
+                yield connection
+                return
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._thread.writing = True
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                # SQLite has already rolled back after some errors, such as a full disk.
+                with contextlib.suppress(DBAPIError):
+                    connection.exec_driver_sql("ROLLBACK")
+                raise
+            finally:
+                self._thread.writing = False
+
+    def create(self, run_id: str, source: str, steps: Sequence[Step | Event]) -> None:
+        """Start a run. Its steps must hold an Origin, first, and a Version."""
+        self.folder.source_marker(source).touch()
+        now = time.time()
+        with self.writing() as connection:
+            connection.execute(
+                insert(RUNS).values(id=run_id, source=storable(source), created=now, updated=now)
+            )
+            self.append(run_id, steps)
+
+    def append(self, run_id: str, steps: Sequence[Step | Event]) -> list[Event]:
+        """Add events, and return those that were written.
+
+        An event whose key the run already has amends it and keeps its id; if nothing differs, it is skipped.
+        """
+        with self.writing() as connection:
+            given = [step if isinstance(step, Step) else Step(step) for step in steps]
+            known = self._known(run_id, {step.event.key for step in given})
+            ours = EVENTS.c.run == run_id
+            tail = select(EVENTS.c.position, EVENTS.c.digest).where(ours).order_by(EVENTS.c.position.desc())
+            position, digest = connection.execute(tail.limit(1)).first() or (0, b"")
+            last_id = connection.scalar(select(RUNS.c.last_id).where(RUNS.c.id == run_id)) or 0
+            rows, written = [], []
+            for step in given:
+                key = storable(step.event.key) or secrets.token_hex(8)
+                event_id, stored = known.get(key) or (last_id + 1, b"")
+                # What n17q itself does happens now. A log that gives no time leaves it unknown.
+                at = step.event.at if step.event.key else step.event.at or time.time()
+                event = msgspec.structs.replace(step.event, id=event_id, key=key, at=at)
+                if (body := sealing.body_of(event)) == stored:
+                    continue
+                raw = sealing.raw_of(step.raw)
+                position, last_id = position + 1, max(last_id, event_id)
+                digest, known[key] = sealing.chained(digest, body, raw), (event_id, body)
+                rows.append((run_id, position, event_id, key, kind_of(event), body, digest, raw))
+                written.append(event)
+            if rows:
+                self._hold(run_id, {tree for event in written for tree in trees_of(event)})
+                connection.exec_driver_sql(str(insert(EVENTS).compile(self._engine)), rows)
+                changed = {"length": position, "last_id": last_id, "updated": time.time(), "summary": None}
+                connection.execute(update(RUNS).where(RUNS.c.id == run_id).values(changed))
+            return written
+
+    def run(self, run_id: str, ledger_only: bool = False) -> Run:
+        query = select(EVENTS.c.body, EVENTS.c.position).where(EVENTS.c.run == run_id)
+        rows: Sequence[Any]
+        if ledger_only:
+            # Sorted here, or SQLite prefers the primary key and reads the whole trace.
+            rows = sorted(self._rows(query.where(EVENTS.c.kind.in_(_LEDGER))), key=lambda row: row[1])
+        else:
+            rows = self._rows(query.order_by(EVENTS.c.position))
+        try:
+            latest = {event.id: event for event in (_decode(row[0]) for row in rows)}
+        except msgspec.DecodeError as error:
+            raise BadInput(f"Run {run_id} has an event that this n17q cannot read: {error}.") from None
+        return Run(run_id, list(latest.values()))
+
+    def raw(self, run_id: str, event: Event) -> bytes:
+        """The source's own records of an event."""
+        query = select(EVENTS.c.position, EVENTS.c.raw).where(
+            EVENTS.c.run == run_id, EVENTS.c.key == event.key
+        )
+        return bytes(max(((row[0], row[1]) for row in self._rows(query) if row[1]), default=(0, b""))[1])
+
+    def steps(self, run_id: str) -> list[Step]:
+        """Every event with its raw record."""
+        query = select(EVENTS.c.id, EVENTS.c.raw).where(EVENTS.c.run == run_id).order_by(EVENTS.c.position)
+        raws = {event_id: raw for event_id, raw in self._rows(query) if raw}
+        return [Step(event, raws.get(event.id, b"")) for event in self.run(run_id).events]
+
+    def length(self, run_id: str) -> int:
+        """Grows with every append, so it tells cheaply whether a run has changed."""
+        return sum(row[0] for row in self._rows(select(RUNS.c.length).where(RUNS.c.id == run_id)))
+
+    def ids(self, prefix: str = "") -> list[str]:
+        query = select(RUNS.c.id).where(RUNS.c.id.startswith(storable(prefix), autoescape=True))
+        return [row[0] for row in self._rows(query.order_by(RUNS.c.created.desc()))]
+
+    def latest_of(self, source: str) -> str | None:
+        """The newest run that came from this source."""
+        query = select(RUNS.c.id).where(RUNS.c.source == storable(source)).order_by(RUNS.c.created.desc())
+        return next((row[0] for row in self._rows(query.limit(1))), None)
+
+    def summaries(self) -> dict[str, Summary | None]:
+        """Every run, newest first. A summary is None if the run has changed since it was kept."""
+        rows = self._rows(select(RUNS.c.id, RUNS.c.summary).order_by(RUNS.c.created.desc()))
+        return {run_id: _decode_summary(summary) if summary else None for run_id, summary in rows}
+
+    def keep_summary(self, summary: Summary, length: int) -> None:
+        """Does nothing if the run has grown past the `length` that the summary was made at."""
+        unchanged = update(RUNS).where(RUNS.c.id == summary.id, RUNS.c.length == length)
+        with self.writing() as connection:
+            connection.execute(unchanged.values(summary=sealing.body_of(summary)))
+
+    def note(self, run_id: str, name: str) -> bytes | None:
+        query = select(NOTES.c.value).where(NOTES.c.run == run_id, NOTES.c.name == name)
+        return next((row[0] for row in self._rows(query)), None)
+
+    def keep_note(self, run_id: str, name: str, value: bytes) -> None:
+        with self.writing() as connection:
+            connection.execute(
+                insert(NOTES).prefix_with("OR REPLACE").values(run=run_id, name=name, value=value)
+            )
+
+    def _known(self, run_id: str, keys: set[str]) -> dict[str, tuple[int, bytes]]:
+        query = select(EVENTS.c.position, EVENTS.c.key, EVENTS.c.id, EVENTS.c.body).where(
+            EVENTS.c.run == run_id
+        )
+        if len(keys) < 500:
+            query = query.where(EVENTS.c.key.in_(map(storable, keys)))
+        return {
+            key: (event_id, body)
+            for _, key, event_id, body in sorted(self._rows(query), key=lambda row: row[0])
+        }
+
+    def _rows(self, query: Any) -> Sequence[Any]:
+        with self._connection() as connection:
+            return connection.execute(query).all()
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """This thread's connection, so that reads inside a transaction see its writes."""
+        if (connection := getattr(self._thread, "connection", None)) is not None:
+            yield connection
+            return
+        try:
+            with self._engine.connect() as self._thread.connection:
+                yield self._thread.connection
+        except DBAPIError as error:
+            raise BadInput(f"Cannot use the store in {self.folder.path}: {error.orig}.") from None
+        finally:
+            self._thread.connection = None
+
+    def _prepare(self, connection: Connection) -> None:
+        # SQLite does not wait for a busy database when it changes the journal mode.
+        with (self.folder.path / "prepare.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.folder.database.chmod(0o600)
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            with self.writing():
+                migrate(connection)

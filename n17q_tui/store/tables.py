@@ -1,0 +1,46 @@
+"""The tables. Only `event` is the truth about a run; the others index it or remember a reader's place."""
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+
+class RunRow(SQLModel, table=True):
+    __tablename__ = "run"
+
+    id: str = Field(primary_key=True)
+    source: str = Field(index=True)
+    """The key by which opening the same source finds this run again."""
+    created: float
+    updated: float
+    length: int = 0
+    """How many event rows it has."""
+    last_id: int = 0
+    summary: bytes | None = None
+    """Its row in the inbox. Cleared by every append."""
+
+
+class EventRow(SQLModel, table=True):
+    """Append-only. A later row with the same id amends an event, as when a call's result arrives."""
+
+    __tablename__ = "event"
+    __table_args__ = (Index("event_kind", "run", "kind", "position"), Index("event_key", "run", "key"))
+
+    run: str = Field(primary_key=True)
+    position: int = Field(primary_key=True)
+    id: int
+    key: str
+    kind: str
+    body: bytes
+    digest: bytes
+    """SHA-256 of the digest before it, the body and the raw record."""
+    raw: bytes
+
+
+class NoteRow(SQLModel, table=True):
+    """Something remembered about a run that is no part of its record: marks, a place, a cache."""
+
+    __tablename__ = "note"
+
+    run: str = Field(primary_key=True)
+    name: str = Field(primary_key=True)
+    value: bytes

@@ -1,0 +1,1 @@
+"""Highlighting, code structure and shell commands."""
