@@ -46,12 +46,6 @@ class Receipt(Struct, frozen=True, kw_only=True):
         return self.changes_since > 0
 
 
-class Evidence(Struct, frozen=True, kw_only=True):
-    files: Sequence[RankedFile] = ()
-    findings: Sequence[Finding] = ()
-    receipts: Sequence[Receipt] = ()
-
-
 class Standing(Struct, frozen=True, kw_only=True):
     """How a version stands to its target at this moment."""
 
@@ -83,17 +77,17 @@ class Summary(Struct, frozen=True, kw_only=True):
 
     id: str
     title: str
-    agent: str | None
-    source: str
-    state: State
-    verdict: Verdict | None
-    segments: int
-    files: int
-    comments: int
-    updated: float
+    agent: str | None = None
+    source: str | None = None
+    state: State = "draft"
+    verdict: Verdict | None = None
+    segments: int = 0
+    files: int = 0
+    comments: int = 0
+    updated: float | None = None
     target: str | None = None
-    target_commit: str | None = None
-    policy: str = ""
+    judged_on: str = ""
+    """The target's commit and the user's policy at the time. The row is out of date if either changes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,4 +164,4 @@ class Review:
     @property
     def target(self) -> str:
         """The target's short name."""
-        return (self.run.origin.target or "the target").removeprefix("refs/heads/")
+        return self.run.target_name

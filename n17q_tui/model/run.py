@@ -1,5 +1,6 @@
 """A run, read off its events."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from n17q_tui.model.change import OID
 from n17q_tui.model.events import (
     Acceptance,
     Approval,
@@ -105,6 +107,11 @@ class Run:
     def agent(self) -> str | None:
         launch = self.last(Launch)
         return self.origin.agent or (launch.agent if launch else None)
+
+    @property
+    def target_name(self) -> str:
+        target = self.origin.target or "the target"
+        return target[:7] if OID.fullmatch(target) else re.sub("^refs/(heads|remotes|tags)/", "", target)
 
     @property
     def title(self) -> str:

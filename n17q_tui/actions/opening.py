@@ -1,0 +1,132 @@
+"""From a SOURCE, as the person typed it, to its runs."""
+
+import os
+import sys
+from pathlib import Path
+from typing import BinaryIO
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from n17q_tui.actions.desk import Desk
+from n17q_tui.actions.importing import earlier_run, keep
+from n17q_tui.actions.reviewing import glance, load_run
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.events import Step
+from n17q_tui.model.review import Review
+from n17q_tui.model.run import Run
+from n17q_tui.model.text import listed
+from n17q_tui.sources.branch import read_branch
+from n17q_tui.sources.reading import Reading
+from n17q_tui.sources.worktree import read_worktree
+from n17q_tui.store.folder import DATABASE
+
+PATCH_LIMIT = 256 * 1024**2
+"""Bytes."""
+_KINDS = "a run id, an agent log, a patch, `.`, TARGET..BRANCH, a review package or a store"
+
+
+class Opening(Struct, frozen=True):
+    """A run as far as the first frame needs it."""
+
+    review: Review
+    unstored: Reading | None = None
+    """Set if the run is new and still to be kept. Until then it has no id."""
+
+
+def first_look(desk: Desk, source: str) -> Opening:
+    """A source that has no run yet is drawn from git alone, since the database has nothing to add."""
+    reading = _read_tree_source(desk, source)
+    if reading and _is_new(desk, reading):
+        steps = [step.event if isinstance(step, Step) else step for step in reading.steps]
+        events = [replace(e, id=n) for n, e in enumerate([reading.origin, *steps, reading.version], 1)]
+        return Opening(glance(desk, Run("", events)), reading)
+    return look_at(desk, keep(desk, reading) if reading else open_source(desk, source))
+
+
+def look_at(desk: Desk, run_id: str) -> Opening:
+    return Opening(glance(desk, load_run(desk, run_id, ledger_only=True)))
+
+
+def open_source(desk: Desk, source: str) -> str:
+    """The id of the source's run; of the latest, if it holds several."""
+    if ids := import_source(desk, source):
+        return ids[-1]
+    raise BadInput(f"{source} holds no runs.")
+
+
+def import_source(desk: Desk, source: str) -> list[str]:
+    """Store whatever is new in a source, and return its runs' ids, oldest first."""
+    if reading := _read_tree_source(desk, source):
+        return [keep(desk, reading)]
+    if source == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise BadInput("`-` reads a patch from standard input, and nothing is piped in.")
+        return _import_stream(desk, sys.stdin.buffer, "-")
+    if source and os.path.exists(desk.cwd / source):  # noqa: PTH110 - Path.exists raises on a long name
+        try:
+            return _import_path(desk, desk.cwd / source)
+        except OSError as error:
+            raise BadInput(f"Cannot read {error.filename or source}: {error.strerror}.") from None
+    return [_find_run(desk, source)]
+
+
+def _read_tree_source(desk: Desk, source: str) -> Reading | None:
+    """The working tree or a branch. A first reading of either does not load the database."""
+    if source in (".", "./"):
+        return read_worktree(desk.need_repository("Reviewing the working tree"), desk.objects, desk.place)
+    if ".." not in source or "../" in source or os.path.exists(desk.cwd / source):  # noqa: PTH110
+        return None
+    repository = desk.need_repository(f"Reviewing {source}")
+    reading = read_branch(source, repository, desk.objects, desk.place)
+    if _is_new(desk, reading) or not (earlier := earlier_run(desk, reading.key)) or earlier.closure:
+        return reading
+    return read_branch(source, repository, desk.objects, desk.place, earlier)
+
+
+def _is_new(desk: Desk, reading: Reading) -> bool:
+    return not desk.folder.source_marker(reading.key).exists()
+
+
+def _import_path(desk: Desk, path: Path) -> list[str]:
+    from n17q_tui.actions.logs import import_log
+    from n17q_tui.actions.packages import import_package, import_store
+    from n17q_tui.sources.logs import is_log
+
+    folder = path.parent if path.name == DATABASE else path
+    if (folder / DATABASE).is_file():
+        return import_store(desk, folder)
+    if desk.repository and path.resolve() == desk.repository.root:
+        return import_source(desk, ".")
+    if path.is_dir():
+        return import_log(desk, path)
+    with path.open("rb") as file:
+        if not path.is_file():
+            return _import_stream(desk, file, "-")
+        if file.peek(2).startswith(b"PK"):
+            return [import_package(desk, path)]
+        return import_log(desk, path) if is_log(path) else _import_stream(desk, file, str(path.resolve()))
+
+
+def _import_stream(desk: Desk, stream: BinaryIO, name: str) -> list[str]:
+    from n17q_tui.sources.patch import is_patch, read_patch
+
+    data, label = stream.read(PATCH_LIMIT + 1), "Standard input" if name == "-" else name
+    if not data.strip():
+        raise BadInput(f"{label} is empty.")
+    if not is_patch(data):
+        raise BadInput(f"{label} is not a patch, a review package, or a Claude Code or Codex log.")
+    if len(data) > PATCH_LIMIT:
+        raise BadInput(f"{label} is larger than {PATCH_LIMIT >> 20} MiB, the limit for a patch.")
+    return [keep(desk, read_patch(data, name, desk.repository, desk.objects, desk.place))]
+
+
+def _find_run(desk: Desk, prefix: str) -> str:
+    ids = desk.store.ids(prefix) if prefix and desk.folder.database.exists() else []
+    if len(ids) > 1:
+        raise BadInput(f"{prefix} is the start of several runs: {listed(ids)}.")
+    if ids:
+        return ids[0]
+    if prefix and desk.repository and desk.repository.commit(prefix):
+        raise BadInput(f"{prefix} is a revision. Name its target too, as in main..{prefix}.")
+    raise BadInput(f"There is no run or file named {prefix!r}. A source is {_KINDS}.")

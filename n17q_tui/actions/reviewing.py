@@ -1,0 +1,92 @@
+"""Joins a run with its trees, the evidence and the target."""
+
+import dataclasses
+
+from n17q_tui.actions.desk import Desk
+from n17q_tui.evidence.order import rank_by_path
+from n17q_tui.evidence.threads import threads_of
+from n17q_tui.harness.liveness import is_running
+from n17q_tui.model.config import RepositoryConfig, parse_config
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.events import Acceptance
+from n17q_tui.model.policy import Policy
+from n17q_tui.model.review import Review, Standing
+from n17q_tui.model.run import Run
+
+REPOSITORY_CONFIG = ".n17q.toml"
+
+
+def review(desk: Desk, run_id: str) -> Review:
+    """The run as it stands now, with every rule applied."""
+    return analyse(desk, glance(desk, load_run(desk, run_id)))
+
+
+def load_run(desk: Desk, run_id: str, ledger_only: bool = False) -> Run:
+    run = desk.store.run(run_id, ledger_only)
+    if run.open_launch and not run.open_launch.imported and not is_running(desk.folder, run_id):
+        from n17q_tui.actions.recovering import recover
+
+        recover(desk, run)
+        return desk.store.run(run_id, ledger_only)
+    return run
+
+
+def glance(desk: Desk, run: Run) -> Review:
+    """Enough to draw the change. It reads little, so it is quick at any size."""
+    version, objects = run.version, desk.objects
+    changes = objects.changes(version.start_tree, version.final_tree)
+    policy, gaps = _policy(desk, run)
+    return Review(
+        run=run,
+        policy=policy,
+        files=rank_by_path(changes, policy),
+        overlay=objects.changes(version.base_tree, version.start_tree),
+        threads=threads_of(run, changes, objects),
+        running=run.open_launch is not None and is_running(desk.folder, run.id),
+        gaps=(*version.gaps, *gaps),
+    )
+
+
+def analyse(desk: Desk, seen: Review) -> Review:
+    # Imported here to keep the rules off the way to the first frame.
+    from n17q_tui.evidence.case import Case
+    from n17q_tui.evidence.judge import findings_of
+    from n17q_tui.evidence.receipts import receipts_of
+
+    run, version = seen.run, seen.run.version
+    case = Case(
+        run=run,
+        changes=[file.change for file in seen.files],
+        overlay=seen.overlay,
+        contents=desk.objects,
+        policy=seen.policy,
+        standing=standing_of(desk, run),
+        receipts=receipts_of(run),
+    )
+    return dataclasses.replace(
+        seen,
+        analysed=True,
+        standing=case.standing,
+        counts=desk.objects.counts(version.start_tree, version.final_tree),
+        findings=findings_of(case),
+        receipts=case.receipts,
+    )
+
+
+def standing_of(desk: Desk, run: Run) -> Standing:
+    from n17q_tui.git.landing import standing
+
+    if isinstance(run.closure, Acceptance):
+        return Standing(target_commit=run.closure.commit)
+    return standing(desk.repository_of(run), desk.objects, run.origin.target, run.version)
+
+
+def _policy(desk: Desk, run: Run) -> tuple[Policy, tuple[str, ...]]:
+    """The repository's part is read from the base, so that a run cannot loosen its own policy."""
+    data = desk.objects.content(desk.objects.entry(run.version.base_tree, REPOSITORY_CONFIG))
+    try:
+        return desk.config.policy.tightened(
+            parse_config(data, RepositoryConfig, REPOSITORY_CONFIG).policy
+        ), ()
+    except BadInput as error:
+        return desk.config.policy, (f"The repository's policy is not applied. {error}",)

@@ -1,0 +1,76 @@
+"""Commands that start an agent and wait for it."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from n17q_tui.cli.common import answer_review, desk, json_option, opened, run_argument, say
+
+if TYPE_CHECKING:
+    from n17q_tui.actions.desk import Desk
+    from n17q_tui.actions.running import Job
+
+agent_option = click.option(
+    "--agent", required=True, metavar="NAME", help="claude-code, codex, or one of yours."
+)
+note_option = click.option("--note", default="", metavar="TEXT", help="Something more to tell the agent.")
+sandbox_option = click.option(
+    "--no-sandbox",
+    is_flag=True,
+    expose_value=False,
+    help="Run without a sandbox, as every run does at present.",
+)
+
+
+@click.command()
+@click.argument("task")
+@agent_option
+@click.option(
+    "--scope", multiple=True, metavar="GLOB", help="A path that the task may change. Repeat for more."
+)
+@sandbox_option
+@json_option
+def run(task: str, agent: str, scope: tuple[str, ...], as_json: bool) -> None:
+    """Give an agent a task, in a workspace of its own."""
+    from n17q_tui.actions.running import start_run
+
+    here = desk()
+    _follow(here, start_run(here, agent, task, scope), as_json)
+
+
+@click.command()
+@run_argument
+@agent_option
+@note_option
+@sandbox_option
+@json_option
+def revise(source: str, agent: str, note: str, as_json: bool) -> None:
+    """Send the open comments to an agent."""
+    from n17q_tui.actions.running import start_revision
+
+    here, run_id = opened(source)
+    _follow(here, start_revision(here, run_id, agent, note), as_json)
+
+
+@click.command()
+@run_argument
+@click.option("--from", "checkpoint", required=True, metavar="CHECKPOINT", help="An id from `show --json`.")
+@agent_option
+@note_option
+@sandbox_option
+@json_option
+def resume(source: str, checkpoint: str, agent: str, note: str, as_json: bool) -> None:
+    """Continue from a checkpoint."""
+    from n17q_tui.actions.running import start_resumption
+
+    here, run_id = opened(source)
+    _follow(here, start_resumption(here, run_id, checkpoint, agent, note), as_json)
+
+
+def _follow(here: "Desk", job: "Job", as_json: bool) -> None:
+    from n17q_tui.actions.reviewing import review
+    from n17q_tui.actions.running import wait
+
+    say(f"Run {job.run_id} is working, not sandboxed. Ctrl-C stops it and keeps its work.")
+    wait(here, job)
+    answer_review(as_json, review(here, job.run_id))

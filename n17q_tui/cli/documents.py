@@ -1,0 +1,90 @@
+"""The JSON that commands print. Scripts rely on it, so keys are only ever added."""
+
+from typing import Any
+
+from n17q_tui.model.change import Count
+from n17q_tui.model.events import Acceptance, Command, Denial, Edit
+from n17q_tui.model.review import RankedFile, Review, Summary, Thread
+
+Json = dict[str, Any]
+
+
+def review_document(review: Review) -> Json:
+    run, version = review.run, review.run.version
+    return {
+        "format": 1,
+        "run": {
+            "id": run.id,
+            "title": run.title,
+            "agent": run.agent,
+            "state": review.state,
+            "segments": len(run.segments),
+            "version": run.version_number(),
+            "complete": version.complete,
+            "target": run.origin.target,
+            "base_commit": version.base_commit,
+            "final_tree": version.final_tree,
+            "accepted_commit": run.closure.commit if isinstance(run.closure, Acceptance) else None,
+        },
+        "verdict": review.verdict,
+        "files": [_file(file, review.counts[file.change.path]) for file in review.files],
+        "overlay": [{"path": change.path} for change in review.overlay],
+        "gaps": list(review.gaps),
+        "findings": [_fields(f, "rule severity path line event message") for f in review.findings],
+        "commands": [{"event": c.id, **_fields(c, "command outcome exit_code")} for c in run.all(Command)],
+        "edits": [
+            {"event": edit.id, "path": edit.path} for edit in run.all(Edit) if edit.outcome == "succeeded"
+        ],
+        "tests": [_fields(t, "event runner outcome scope passed failed skipped stale") for t in review.tests],
+        "denials": [{"event": denial.id, **_fields(denial, "action reason")} for denial in run.all(Denial)],
+        "checkpoints": [{"event": w.event.id, **_fields(w, "id tree complete")} for w in run.waypoints],
+        "comments": [thread_document(review, thread) for thread in review.threads],
+        "approval": _approval(review),
+    }
+
+
+def thread_document(review: Review, thread: Thread) -> Json:
+    comment, anchor = thread.comment, thread.anchor
+    placed = anchor if not thread.outdated else None
+    return {
+        "event": comment.id,
+        "path": anchor.path if anchor else None,
+        "line": placed.line if placed else None,
+        "end_line": placed.end_line if placed else None,
+        "side": anchor.side if anchor else None,
+        "original_line": comment.anchor.line if comment.anchor else None,
+        "body": comment.body,
+        "kind": comment.intent,
+        "replacement": comment.replacement,
+        "author": comment.by,
+        "version": review.run.version_number(comment.version),
+        "outdated": thread.outdated,
+        "resolved": thread.resolved,
+    }
+
+
+def summary_document(row: Summary) -> Json:
+    return _fields(row, "id title agent source state verdict segments files comments")
+
+
+def _file(file: RankedFile, count: Count) -> Json:
+    return (
+        _fields(file.change, "path old_path status")
+        | _fields(file, "tier reason")
+        | _fields(count, "added removed")
+    )
+
+
+def _approval(review: Review) -> Json | None:
+    if (approval := review.run.approval) is None:
+        return None
+    return {
+        "valid": review.lapse is None,
+        "lapsed_because": review.lapse,
+        "version": review.run.version_number(approval.version),
+        **_fields(approval, "by target_commit landing_tree acknowledged"),
+    }
+
+
+def _fields(record: object, names: str) -> Json:
+    return {name: getattr(record, name) for name in names.split()}

@@ -1,0 +1,72 @@
+"""The `n17q` command."""
+
+import gc
+import io
+import sys
+
+import click
+
+from n17q_tui.cli import agents, comments, decisions, reading
+from n17q_tui.cli.common import say
+from n17q_tui.model.errors import BadInput, Failure
+
+
+class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Anything that is not a command is a source to open."""
+        ours = (*self.commands, *ctx.help_option_names, "--version")
+        opens = not args or args[0] not in ours
+        return super().parse_args(ctx, ["open", *args] if opens and not ctx.resilient_parsing else args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    "n17q",
+    cls=Commands,
+    options_metavar="[SOURCE] [--tab TAB]  |  n17q",
+    subcommand_metavar="COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="n17q")
+def n17q() -> None:
+    """Review a coding agent's run, and decide on it.
+
+    Alone, n17q opens the inbox. A SOURCE is a run id, an agent log, a patch or -, . for the working
+    tree, TARGET..BRANCH, a review package or a store.
+    """
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that sets up shell completion."""
+    from click.shell_completion import get_completion_class
+
+    script = get_completion_class(shell)
+    assert script is not None
+    print(script(n17q, {}, "n17q", "_N17Q_COMPLETE").source())
+
+
+for command in (
+    reading.open_, reading.demo, reading.list_, reading.show, comments.comment, comments.comments,
+    decisions.approve, decisions.accept, decisions.reject, agents.run, agents.revise, agents.resume,
+    decisions.scope, reading.check, reading.import_, reading.export, completion,
+):  # fmt: skip
+    n17q.add_command(command)
+
+
+def main() -> None:
+    # Start-up makes many objects and little garbage; collecting less often saves a tenth of it.
+    gc.set_threshold(50_000, 20, 100)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        n17q.main(prog_name="n17q")
+    except Failure as error:
+        say(f"n17q: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        say(f"n17q: {error}")
+        sys.exit(BadInput.exit_code)

@@ -1,0 +1,122 @@
+"""Commands that open and print runs."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from n17q_tui.cli.common import (
+    answer,
+    answer_review,
+    complete_source,
+    desk,
+    json_option,
+    opened,
+    run_argument,
+    say,
+    source_argument,
+)
+from n17q_tui.model.errors import BadInput, Refused
+from n17q_tui.model.text import listed
+
+TABS = ("overview", "changes", "receipts", "trace", "policy", "checkpoints", "comments")
+
+
+@click.command("open", hidden=True)
+@click.argument("source", required=False, shell_complete=complete_source)
+@click.option(
+    "--tab", type=click.Choice(TABS, case_sensitive=False), default="overview", help="The tab to open on."
+)
+def open_(source: str | None, tab: str) -> None:
+    """Open the inbox, or one run."""
+    from n17q_tui.cli.terminal import open_app
+
+    open_app(desk(), source, tab)
+
+
+@click.command()
+def demo() -> None:
+    """Try every action on a scratch copy of the sample runs."""
+    from n17q_tui.actions.demo import demo_desk
+    from n17q_tui.cli.terminal import need_terminal, open_app
+
+    need_terminal()
+    with demo_desk() as scratch:
+        open_app(scratch, None, "overview")
+
+
+@click.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """Print the stored runs, newest first."""
+    from n17q_tui.actions.listing import list_runs
+    from n17q_tui.cli.documents import summary_document
+    from n17q_tui.cli.report import inbox_report
+
+    rows = list_runs(desk())
+    if not rows and not as_json:
+        say("No runs yet. Try `n17q .` for the working tree, or `n17q demo`.")
+    answer(as_json, {"runs": [summary_document(row) for row in rows]}, inbox_report(rows))
+
+
+@click.command()
+@source_argument
+@json_option
+def show(source: str, as_json: bool) -> None:
+    """Print one run."""
+    from n17q_tui.actions.reviewing import review
+
+    answer_review(as_json, review(*opened(source)))
+
+
+@click.command()
+@source_argument
+@json_option
+def check(source: str, as_json: bool) -> None:
+    """Print the findings, and exit 1 if one blocks."""
+    from n17q_tui.actions.reviewing import review
+    from n17q_tui.cli.report import finding_line
+    from n17q_tui.model.text import one_line
+
+    seen = review(*opened(source))
+    answer_review(
+        as_json, seen, "\n".join(one_line(finding_line(found)) for found in seen.findings) or "No findings."
+    )
+    if seen.blocks:
+        raise Refused(f"Blocked by {listed(sorted({found.rule for found in seen.blocks}))}.")
+
+
+@click.command("import")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, shell_complete=complete_source)
+@json_option
+def import_(sources: tuple[str, ...], as_json: bool) -> None:
+    """Store runs, or add what their sources have gained."""
+    from n17q_tui.actions.opening import import_source
+
+    here, ids, faults = desk(), [], 0
+    for source in sources:
+        try:
+            ids += import_source(here, source)
+        except BadInput as error:
+            say(f"n17q: {error}")
+            faults += 1
+    ids = list(dict.fromkeys(ids))
+    if ids or not faults:
+        answer(as_json, {"runs": ids}, "\n".join(ids))
+    if faults:
+        sys.exit(BadInput.exit_code)
+
+
+@click.command()
+@run_argument
+@click.argument("file", metavar="FILE.zip", type=click.Path(dir_okay=False, path_type=Path))
+@json_option
+def export(source: str, file: Path, as_json: bool) -> None:
+    """Write a run as a review package."""
+    from n17q_tui.actions.packages import export_package
+
+    if file.suffix.lower() != ".zip":
+        raise BadInput(f"A review package's name ends in .zip, and {file.name} does not.")
+    here, run_id = opened(source)
+    export_package(here, run_id, file)
+    answer(as_json, {"run": run_id, "path": str(file)}, f"Wrote {file}.")

@@ -1,0 +1,82 @@
+"""Runs as plain text."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from n17q_tui.model import wording
+from n17q_tui.model.events import Command, Denial
+from n17q_tui.model.review import Review, Summary
+from n17q_tui.model.rules import Finding
+from n17q_tui.model.text import first_line, one_line, plural
+
+
+def review_report(review: Review) -> str:
+    return "\n".join(map(one_line, _review_lines(review)))
+
+
+def finding_line(found: Finding) -> str:
+    return (
+        f"{wording.MARKS[found.severity]} {found.message}  {wording.place_of(found)}".rstrip()
+        + f"  [{found.rule}]"
+    )
+
+
+def inbox_report(rows: Sequence[Summary]) -> str:
+    now = time.time()
+    return "\n".join(
+        one_line(
+            f"{row.id}  {row.state:<8}  {row.verdict or '':<9}  {row.agent or row.source or '':<11}  "
+            f"{wording.age(row.updated, now):>8}  {first_line(row.title, 70)}"
+        )
+        for row in rows
+    )
+
+
+def _review_lines(review: Review) -> Iterator[str]:
+    run = review.run
+    yield run.title
+    facts = [
+        run.id,
+        run.agent or run.origin.source,
+        f"version {run.version_number()}",
+        review.state,
+        review.verdict,
+    ]
+    yield " · ".join(filter(None, facts))
+    if decision := wording.decision_of(review):
+        yield decision
+    yield from _section("Findings", [finding_line(found) for found in review.findings])
+    yield ""
+    yield f"Change     {wording.change_of(review)}"
+    yield f"Workspace  {wording.workspace_of(review)}"
+    if review.tests:
+        last = review.tests[-1]
+        yield f"Tests      {wording.result_of(last)} · step {last.event} · {wording.freshness(last)}"
+    else:
+        yield "Tests      not recorded"
+    if commands := run.all(Command):
+        failed = sum(command.outcome == "failed" for command in commands)
+        yield f"Commands   {len(commands):,} ran, {failed:,} failed"
+    yield from _section("Not known", list(review.gaps))
+    yield from _section("Files", list(_file_lines(review)))
+    yield from _section("Denied", [f"step {d.id}  {first_line(d.action)}" for d in run.all(Denial)])
+    comments = [
+        f"{t.comment.id}  {wording.anchor_name(t.anchor)}{' (outdated)' * t.outdated}  {first_line(t.comment.body)}"
+        for t in review.open_threads
+    ]
+    yield from _section(plural(len(comments), "open comment"), comments)
+    if account := run.segments[-1].account:
+        yield from _section("The agent said", account.text.splitlines())
+
+
+def _file_lines(review: Review) -> Iterator[str]:
+    for file in review.files:
+        change, count = file.change, review.counts[file.change.path]
+        size = "binary" if count.added is None else f"+{count.added} −{count.removed}"
+        name = f"{change.old_path} → {change.path}" if change.old_path else change.path
+        yield f"{file.tier:<13}{size:<12} {name}  ({change.status}; {file.reason})"
+
+
+def _section(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield from ("", title, *(f"  {line}".rstrip() for line in lines))

@@ -1,0 +1,112 @@
+"""Phrases that the app and the command line share."""
+
+from collections import Counter
+
+from n17q_tui.model.events import Acceptance, Anchor, Launch, Rejection
+from n17q_tui.model.review import TIERS, Receipt, Review
+from n17q_tui.model.rules import Finding, Severity
+from n17q_tui.model.text import plural
+
+MARKS: dict[Severity, str] = {"block": "✗", "warn": "!", "note": "·"}
+
+
+def place_of(found: Finding) -> str:
+    if found.path and found.path not in found.message:
+        return f"{found.path}:{found.line}" if found.line else found.path
+    return f"step {found.event}" if found.event else ""
+
+
+def anchor_name(anchor: Anchor | None) -> str:
+    if anchor is None:
+        return "the whole run"
+    lines = "-".join(str(line) for line in (anchor.line, anchor.end_line) if line)
+    return f"{anchor.path}:{lines}{' (old)' if anchor.side == 'old' else ''}" if lines else anchor.path
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 59.95:
+        return f"{seconds:.1f}s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}m{rest:02}s" if minutes < 60 else f"{minutes // 60}h{minutes % 60:02}m"
+
+
+def age(then: float | None, now: float) -> str:
+    if then is None:
+        return ""
+    units = (("y", 31_536_000), ("d", 86_400), ("h", 3600), ("m", 60))
+    return next(
+        (f"{int((now - then) // size)}{unit} ago" for unit, size in units if now - then >= size), "just now"
+    )
+
+
+def result_of(receipt: Receipt) -> str:
+    """Such as "1 failed, 6 passed · focused"."""
+    counts = {"failed": receipt.failed, "passed": receipt.passed, "skipped": receipt.skipped}
+    plain = {
+        "passed": "passed",
+        "failed": "failed",
+        "error": "did not run to a result",
+        "unknown": "result unknown",
+    }
+    words = [f"{count:,} {name}" for name, count in counts.items() if count]
+    if not words or (receipt.outcome != "passed" and not receipt.failed):
+        words.insert(0, plain[receipt.outcome])
+    return ", ".join(words) + (" · focused" if receipt.scope == "focused" else "")
+
+
+def freshness(receipt: Receipt) -> str:
+    return f"stale, {plural(receipt.changes_since, 'change')} since" if receipt.stale else "no change since"
+
+
+def change_of(review: Review) -> str:
+    if not review.files:
+        return "no files changed"
+    tiers = Counter(file.tier for file in review.files)
+    added = sum(count.added or 0 for count in review.counts.values())
+    removed = sum(count.removed or 0 for count in review.counts.values())
+    size = f"  +{added:,} −{removed:,}" if review.analysed else ""
+    return f"{plural(len(review.files), 'file')}{size} · " + ", ".join(
+        f"{tiers[t]:,} {t}" for t in TIERS if tiers[t]
+    )
+
+
+def workspace_of(review: Review) -> str:
+    run, version, standing = review.run, review.run.version, review.standing
+    base = "base not recorded" if not version.base_commit else f"base {version.base_commit[:7]}"
+    if version.base_commit and (run.origin.target or "").startswith("refs/"):
+        base = f"{review.target}@{version.base_commit[:7]}"
+    if version.complete and not version.base_commit:
+        base = "no commit yet"
+    parts = [base + (" (inferred)" if version.base_commit and version.basis == "inferred" else "")]
+    if review.analysed and standing.target_commit and review.state != "accepted":
+        parts[0] += f", moved by {plural(standing.moved, 'commit')}" if standing.moved else ", unmoved"
+    if review.overlay:
+        parts.append(f"{plural(len(review.overlay), 'edit')} of yours")
+    if version.checkout:
+        parts.append("edited in place")
+    if not version.complete:
+        parts.append("partial")
+    if any(not launch.sandboxed for launch in run.all(Launch)):
+        parts.append("not sandboxed")
+    return " · ".join(parts)
+
+
+def decision_of(review: Review) -> str | None:
+    run, closure = review.run, review.run.closure
+    if isinstance(closure, Acceptance):
+        target, commit = closure.target.removeprefix("refs/heads/"), closure.commit[:7]
+        how = (
+            f"{target} already held it, at {commit}" if closure.already_there else f"on {target} as {commit}"
+        )
+        return f"Accepted by {closure.by}: {how}"
+    if isinstance(closure, Rejection):
+        return f"Rejected by {closure.by}: {closure.reason}"
+    if run.approval is None:
+        return None
+    if not review.analysed:
+        return f"Checking the approval by {run.approval.by}…"
+    if review.lapse:
+        return f"The approval by {run.approval.by} has lapsed: {review.lapse}"
+    return f"Version {run.version_number()} is approved by {run.approval.by}, and not yet accepted"
