@@ -1,0 +1,120 @@
+"""How each of Claude Code's tool calls ended."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from n17q_tui.model.change import Hunk
+from n17q_tui.model.events import Command, Edit, Tool
+from n17q_tui.sources.logs.edits import FileEdit, Replacement, split
+from n17q_tui.sources.logs.records import Json, integer, mapping, mappings, optional, prose, string, strings
+from n17q_tui.sources.logs.tools import ToolUse
+
+_REFUSAL = re.compile(
+    r"(?:<tool_use_error>|Error: )?(?:The user doesn't want to|Claude requested permissions"
+    r"|Permission (?:to use|for this)|PreToolUse:\S+ hook (?:error|blocking)|Hook PreToolUse:\S+ denied"
+    r"|This command requires approval|This Bash command contains multiple operations"
+    r"|\w+ operation blocked by hook|File is in a directory that is denied)"
+)
+_NOT_RUN = ("interrupted", "cancelled")
+_EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_BACKGROUND = re.compile(r"Command (?:running in|was manually) background(?:ed by user)? with ID: (\w+)")
+_NOTIFICATION = re.compile(r"<task-id>(\w+)</task-id>.*<summary>.*exit code (-?\d{1,10})", re.DOTALL)
+
+
+def answer(
+    use: ToolUse, block: Json, details: Json, denial: str, at: float | None, background: dict[str, ToolUse]
+) -> None:
+    text, failed = prose(block.get("content")), block.get("is_error") is True
+    use.answered, use.output, use.outcome = True, text, "failed" if failed else "succeeded"
+    use.ended(at)
+    if failed and denial not in _NOT_RUN and (denial or _REFUSAL.match(text)):
+        use.denial = text or denial
+    elif use.kind is Command:
+        _command_ended(use, details, denial, background)
+    elif use.kind is Edit and not failed:
+        use.edits = [_as_written(edit, text, details) for edit in use.edits]
+    elif not failed:
+        _polled(use, details, at, background)
+
+
+def background_ended(text: str, background: dict[str, ToolUse], raw: bytes, at: float | None) -> None:
+    found = text.startswith("<task-notification>") and _NOTIFICATION.search(text[:4000])
+    if found and (use := background.get(found[1])) and use.exit_code is None:
+        use.exited(int(found[2]))
+        use.ended(at)
+        use.raw.append(raw)
+
+
+def _command_ended(use: ToolUse, details: Json, denial: str, background: dict[str, ToolUse]) -> None:
+    launched = _BACKGROUND.match(use.output)
+    task = string(details.get("backgroundTaskId")) or (launched[1] if launched else "")
+    if use.outcome == "failed":
+        if code := _EXIT.match(use.output):
+            use.exit_code, use.output = int(code[1]), use.output[code.end() :]
+        elif use.output.startswith("<tool_use_error>"):
+            # Invalid or cancelled, so no command ran.
+            use.kind = Tool
+        elif denial or use.output.startswith("[Request interrupted"):
+            use.outcome = "unknown"
+    elif task or use.arguments.get("run_in_background") is True:
+        use.outcome, use.duration, background[task] = "unknown", None, use
+    elif details.get("interrupted"):
+        use.outcome = "unknown"
+    elif not details.get("returnCodeInterpretation"):
+        use.exit_code = 0
+    if use.output.startswith("<persisted-output>"):
+        use.output = string(details.get("stdout")) + string(details.get("stderr")) or use.output
+
+
+def _polled(poll: ToolUse, details: Json, at: float | None, background: dict[str, ToolUse]) -> None:
+    """A background command's output and exit code come in later calls."""
+    task = mapping(details.get("task")) or details
+    if use := background.get(string(task.get("task_id") or task.get("shellId"))):
+        use.output += "\n" + "".join(string(task.get(name)) for name in ("output", "stdout", "stderr"))
+        use.raw.append(poll.raw[-1])
+        if (code := integer(task.get("exitCode"))) is not None and use.exit_code is None:
+            use.exited(code)
+            use.ended(at)
+
+
+def _as_written(edit: FileEdit, text: str, details: Json) -> FileEdit:
+    """The result is preferred to the request, which the tool or the person may have adjusted."""
+    names = ("originalFile", "originalFileContents", "original_file")
+    before = next((details[name] for name in names if isinstance(details.get(name), str)), None)
+    after = optional(details.get("updated_file") or details.get("content")) or edit.after
+    replacements = edit.replacements
+    if len(replacements) == 1 and all(type(details.get(name)) is str for name in ("oldString", "newString")):
+        replacements = [Replacement(details["oldString"], details["newString"], replacements[0].everywhere)]
+    started = bool(replacements) and not replacements[0].old and not before
+    if details.get("type") == "create" or text.startswith("File created") or started:
+        return replace(edit, action="create", after=after, replacements=replacements)
+    hunks = _hunks(details, [after or "", *(t for r in replacements for t in (r.old, r.new))])
+    # Some versions give an empty original in place of a long one.
+    known = before if before or not hunks else None
+    return replace(edit, before=known, after=after, replacements=replacements, hunks=hunks)
+
+
+def _hunks(details: Json, exact: Sequence[str]) -> list[Hunk]:
+    """The log shows each leading tab as two spaces. The edit's own text tells which lines had tabs."""
+    tabbed = {_spaced(line): line for text in exact if "\t" in text for line in split(text) if line[:1] == "\t"}
+    return [
+        Hunk(
+            integer(hunk.get("oldStart")) or 0,
+            integer(hunk.get("newStart")) or 0,
+            "",
+            [x[:1] + _with_tabs(x[1:], tabbed) if tabbed else x for x in strings(hunk.get("lines")) if x],
+        )
+        for hunk in mappings(details.get("structuredPatch"))
+    ]
+
+
+def _spaced(line: str) -> str:
+    rest = line.lstrip("\t")
+    return "  " * (len(line) - len(rest)) + rest
+
+
+def _with_tabs(line: str, tabbed: dict[str, str]) -> str:
+    depth = (len(line) - len(line.lstrip(" "))) // 2
+    return tabbed.get(line) or "\t" * depth + line[2 * depth :]

@@ -1,0 +1,49 @@
+"""The tool calls in one of Codex's scripts, as far as its text shows them. Nothing is run."""
+
+import re
+
+from n17q_tui.sources.logs.edits import BEGIN_PATCH
+from n17q_tui.sources.logs.records import Json
+
+_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`"""
+_TOKEN = re.compile(
+    rf"""//[^\n]*|\btools\.(?P<tool>\w+)\s*\("""
+    rf"""|(?:["']?\b(?P<name>\w+)["']?\s*[:=]\s*)?(?P<raw>String\.raw)?(?P<text>{_STRING})"""
+    rf"""|["']?\b(?P<field>cmd|session_id)\b["']?\s*(?::\s*(?P<value>\w+))?""",
+    re.DOTALL,
+)
+_QUOTED_FIELD = re.compile(r"""["'](cmd|session_id)["'](?=\s*:\s*\w)""")
+_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
+_CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+COMPUTED = "(a command that the script computed)"
+
+
+def calls_in(script: str) -> list[tuple[str, Json]]:
+    calls: list[tuple[str, Json]] = []
+    constants: dict[str, str] = {}
+    patches = []
+    for token in _TOKEN.finditer(_QUOTED_FIELD.sub(r"\1", script)):
+        arguments = calls[-1][1] if calls else {}
+        if token["tool"]:
+            calls.append((token["tool"], {}))
+        elif token["text"]:
+            text = token["text"][1:-1] if token["raw"] else _unescaped(token["text"][1:-1])
+            if text.lstrip().startswith(BEGIN_PATCH):
+                patches.append(text)
+            elif token["name"]:
+                constants[token["name"]] = text
+                arguments.setdefault(token["name"], text)
+        elif token["field"]:
+            value = token["value"] or token["field"]
+            arguments.setdefault(token["field"], value if value.isdigit() else constants.get(value, COMPUTED))
+    for name, arguments in calls:
+        if name == "apply_patch" and patches:
+            arguments["input"] = patches.pop(0)
+        elif name == "exec_command":
+            arguments.setdefault("cmd", constants.get("cmd", COMPUTED))
+    return calls
+
+
+def _unescaped(text: str) -> str:
+    plain = _ESCAPE.sub(lambda x: chr(int(x[1][1:], 16)) if len(x[1]) > 1 else _CONTROLS.get(x[1], x[1]), text)
+    return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

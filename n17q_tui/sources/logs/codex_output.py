@@ -1,0 +1,79 @@
+"""The forms in which Codex hands a tool's result to the model."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from n17q_tui.sources.logs.records import embedded, integer, mapping, mappings, number, prose, string
+
+_HEADER = re.compile(
+    r"(?:(?:Chunk ID|Exit code|Wall time|Process |Original token count|Total output lines|Script |Command:)"
+    r"[^\n]*\n)+Output:\n*"
+)
+_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
+_SESSION = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
+_WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?)", re.MULTILINE)
+_SCRIPT = re.compile(r"Script (\w+)")
+_SANDBOX_EXIT = re.compile(r"failed in sandbox.*?exit code:? (-?\d{1,10})")
+_REFUSAL = re.compile(
+    r"rejected by user|approval policy is .*reject command|\A(?:exec command|patch) rejected|Rejected\("
+    r"|rejected: |rejected due to unacceptable risk|user (?:cancelled|rejected) MCP tool call"
+)
+_FAILURE = re.compile(r"aborted|err(?:or)?:|failed|unsupported call|\w+ failed", re.IGNORECASE)
+
+
+class Output(Struct, frozen=True, kw_only=True):
+    text: str
+    code: int | None = None
+    duration: float | None = None
+    session: str = ""
+    """Set while the command is still running."""
+    refused: bool = False
+    failed: bool = False
+    script: str = ""
+    """How a script ended, which is not how its commands did."""
+    results: Sequence["Output"] = ()
+    """The whole tool results that a script printed."""
+
+
+def read_output(content: object) -> Output:
+    text = prose(mapping(content).get("content", content))
+    if result := _from_json(text):
+        return result
+    if not (header := _HEADER.match(text)):
+        code = _SANDBOX_EXIT.match(text)
+        return Output(
+            text=text,
+            code=int(code[1]) if code else None,
+            refused=not code and bool(_REFUSAL.search(text[:4000].partition("\n")[0])),
+            failed=bool(_FAILURE.match(text)),
+        )
+    body, head = text[header.end() :], header[0]
+    code, session, took = (pattern.search(head) for pattern in (_CODE, _SESSION, _WALL_TIME))
+    script = found[1] if (found := _SCRIPT.match(head)) else ""
+    error = body.rpartition("Script error:\n")[2] if script == "failed" else ""
+    refused = bool(_REFUSAL.search(error[:4000]))
+    printed = (_from_json(string(block.get("text"))) for block in mappings(content)) if script else ()
+    return Output(
+        text=error if refused else body,
+        code=int(code[1]) if code else None,
+        duration=float(took[1]) if took else None,
+        session=session[1] if session else "",
+        refused=refused,
+        script=script,
+        results=[result for result in printed if result],
+    )
+
+
+def _from_json(text: str) -> Output | None:
+    result = embedded(text)
+    facts = mapping(result.get("metadata")) or result
+    if "output" not in result or not facts.keys() & {"exit_code", "session_id"}:
+        return None
+    return Output(
+        text=string(result["output"]),
+        code=integer(facts.get("exit_code")),
+        duration=number(facts.get("duration_seconds", facts.get("wall_time_seconds"))),
+        session=str(integer(facts.get("session_id")) or ""),
+    )

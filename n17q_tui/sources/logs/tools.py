@@ -1,0 +1,159 @@
+"""The vocabulary of tools that all readers share. A reader fills in a ToolUse, and this gives its events."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from n17q_tui.model.events import Command, Denial, Edit, Event, Outcome, Plan, Read, Search, Tool
+from n17q_tui.model.text import bounded, first_line
+from n17q_tui.sources.logs.edits import BEGIN_PATCH, FileEdit, Replacement, read_apply_patch
+from n17q_tui.sources.logs.paths import absolute, from_url
+from n17q_tui.sources.logs.records import Json, mappings, optional, string, strings
+
+KINDS: dict[str, type[Event]] = {
+    **dict.fromkeys(["bash", "powershell", "shell", "shell_command", "exec_command"], Command),
+    **dict.fromkeys(["local_shell", "container.exec"], Command),
+    **dict.fromkeys(["edit", "multiedit", "write", "notebookedit", "apply_patch"], Edit),
+    **dict.fromkeys(["read", "notebookread", "read_file", "view_image"], Read),
+    **dict.fromkeys(["grep", "glob", "ls", "grep_files", "list_dir", "websearch", "web_search"], Search),
+    **dict.fromkeys(["todowrite", "exitplanmode", "update_plan"], Plan),
+}
+"""By the tool's name in lower case. Any other is a plain Tool."""
+
+# The names that agents give to the same argument.
+_COMMAND = ("command", "cmd")
+_FOLDER = ("workdir", "working_directory")
+_PATH = ("file_path", "notebook_path", "path", "dir_path")
+_QUERY = ("pattern", "query", *_PATH)
+_SUMMARY = ("description", "subject", "url", "skill", *_COMMAND, *_QUERY, "prompt", "message", "input")
+
+_SHELL = re.compile(r"(?:.*[/\\])?(?:(?:ba|z|da|k|fi)?sh|pwsh|powershell|cmd)(?:\.exe)?", re.IGNORECASE)
+_SCRIPT_FLAG = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
+_PATCH_COMMAND = re.compile(r"""\s*(?:cd\s+("[^"]*"|'[^']*'|\S+)\s*&&\s*)?apply_?patch\s""")
+_PATCH_TAIL = re.compile(r"\*\*\* End Patch\s*(?:\w+|['\"])?\s*\Z")
+_PATCH_INSIDE = re.compile(r"(?:^|[;&|])\s*apply_?patch\s", re.MULTILINE)
+PATCH_APPLIED = "Success. Updated"
+
+
+@dataclass(slots=True)
+class ToolUse:
+    key: str
+    name: str
+    arguments: Json
+    at: float | None
+    parent: str
+    cwd: str | None
+    raw: list[bytes]
+    kind: type[Event] = Tool
+    command: str = ""
+    edits: Sequence[FileEdit] = field(default_factory=tuple)
+    answered: bool = False
+    outcome: Outcome = "unknown"
+    output: str = ""
+    exit_code: int | None = None
+    duration: float | None = None
+    denial: str | None = None
+    """The reason, if the call was refused."""
+
+    def __post_init__(self) -> None:
+        self.kind = KINDS.get(self.name.lower(), Tool)
+        if folder := self._argument(_FOLDER):
+            self.cwd = absolute(from_url(folder), self.cwd)
+        if self.kind is Command:
+            self.command = command_line(next(filter(None, map(self.arguments.get, _COMMAND)), ""))
+            self._find_patch()
+        elif self.kind is Edit:
+            self.edits = _edits(self._argument(_PATH), self.arguments)
+        if self.kind in (Command, Edit) and not (self.command or self.edits):
+            self.kind = Tool
+
+    def exited(self, code: int) -> None:
+        self.exit_code, self.outcome = code, "failed" if code else "succeeded"
+
+    def ended(self, at: float | None) -> None:
+        if at is not None and self.at is not None and at >= self.at:
+            self.duration = round(at - self.at, 3)
+
+    def events(self) -> list[tuple[Event, FileEdit | None]]:
+        common: dict[str, Any] = {"key": self.key, "at": self.at, "parent": self.parent, "basis": "reported"}
+        if self.denial is not None:
+            paths = ", ".join(edit.path for edit in self.edits)
+            action = self.command or f"{self.name} {paths or self._summary()}".strip()
+            return [(Denial(action=action, reason=bounded(self.denial), tool=self.name, **common), None)]
+        if self.kind is Plan and self.outcome != "failed" and (plan := _plan(self.arguments)):
+            return [(Plan(text=plan, **common), None)]
+        common |= {"outcome": self.outcome, "duration": self.duration, "output": bounded(self.output)}
+        if self.kind is Edit:
+            return self._edit_events(common)
+        if self.kind is Command:
+            ran = Command(command=self.command, cwd=self.cwd, exit_code=self.exit_code, **common)
+            applied = {**common, "key": f"{self.key}:patch", "outcome": "succeeded", "output": ""}
+            return [*(self._edit_events(applied) if PATCH_APPLIED in self.output else ()), (ran, None)]
+        if self.kind is Read:
+            return [(Read(path=absolute(self._argument(_PATH), self.cwd), **common), None)]
+        if self.kind is Search:
+            return [(Search(query=self._argument(_QUERY), **common), None)]
+        return [(Tool(name=self.name, summary=self._summary(), **common), None)]
+
+    def _edit_events(self, common: dict[str, Any]) -> list[tuple[Event, FileEdit | None]]:
+        events: list[tuple[Event, FileEdit | None]] = []
+        for n, edit in enumerate(self.edits):
+            old_path = edit.old_path and absolute(edit.old_path, self.cwd)
+            own = {**common, "key": f"{common['key']}:{n}"} if n else common
+            event = Edit(path=edit.path, action=edit.action, patch=edit.patch, **own)
+            events.append((event, replace(edit, path=absolute(edit.path, self.cwd), old_path=old_path)))
+        return events
+
+    def _find_patch(self) -> None:
+        """A patch sent through the shell is an edit. With other commands around it, it is both."""
+        if BEGIN_PATCH not in self.command or not _PATCH_INSIDE.search(self.command):
+            return
+        argv = strings(self.arguments.get("command"))
+        direct = len(argv) == 2 and argv[0] in ("apply_patch", "applypatch")
+        self.edits = read_apply_patch(argv[1] if direct else self.command)
+        start = _PATCH_COMMAND.match(self.command)
+        if start and start[1]:
+            self.cwd = absolute(start[1].strip("'\""), self.cwd)
+        if self.edits and start and _PATCH_TAIL.search(self.command):
+            self.kind, self.name, self.command = Edit, "apply_patch", ""
+
+    def _argument(self, names: tuple[str, ...]) -> str:
+        return next((value for name in names if (value := string(self.arguments.get(name)))), "")
+
+    def _summary(self) -> str:
+        plain = (f"{k}={v}" for k, v in self.arguments.items() if isinstance(v, str | int | float))
+        return first_line(self._argument(_SUMMARY) or " ".join(plain))
+
+
+def command_line(command: object) -> str:
+    """An argument list as one line, without the shell that wraps a script."""
+    if isinstance(command, str):
+        return command
+    argv = strings(command)
+    if len(argv) > 2 and _SHELL.fullmatch(argv[0]) and _SCRIPT_FLAG.fullmatch(argv[-2]):
+        return argv[-1]
+    return shlex.join(argv)
+
+
+def _edits(path: str, arguments: Json) -> list[FileEdit]:
+    if not path:
+        return read_apply_patch(string(arguments.get("input") or arguments.get("patch")))
+    replacements = [
+        Replacement(each["old_string"], string(each.get("new_string")), each.get("replace_all") in (True, "true"))
+        for each in mappings(arguments.get("edits")) or [arguments]
+        if isinstance(each.get("old_string"), str)
+    ]
+    return [FileEdit(path=path, after=optional(arguments.get("content")), replacements=replacements)]
+
+
+def _plan(arguments: Json) -> str:
+    marks = {"completed": "[x]", "in_progress": "[>]"}
+    items = [
+        f"{marks.get(string(item.get('status')), '[ ]')} {string(item.get('content') or item.get('step'))}"
+        for item in mappings(arguments.get("todos") or arguments.get("plan"))
+    ]
+    return "\n".join(filter(None, [string(arguments.get("explanation") or arguments.get("plan")), *items]))
