@@ -1,0 +1,172 @@
+"""Trees rebuilt from the edits that a log or a patch records."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from n17q_tui.git.objects import Objects, unified
+from n17q_tui.model.change import EMPTY_TREE, EXECUTABLE, REGULAR, Entry, bytes_of, text_of
+from n17q_tui.model.events import Edit, Step
+from n17q_tui.model.text import listed
+from n17q_tui.sources.known import Unknowns, is_partial, joined
+from n17q_tui.sources.logs import Conversation
+from n17q_tui.sources.logs.edits import FileEdit, Replacement, hunk_of, sides, split
+from n17q_tui.sources.logs.paths import fits_tree
+
+
+class Rebuilt(Struct, frozen=True, kw_only=True):
+    base_tree: str
+    final_tree: str
+    steps: list[Step]
+    gaps: tuple[str, ...]
+
+
+class Write(Struct, frozen=True):
+    """One edit, replayed. A text is None where there is no file."""
+
+    before: str | None
+    after: str | None
+
+
+@dataclass
+class Replay:
+    """The files as edits are applied in turn, on a base tree or on nothing known."""
+
+    objects: Objects
+    base: str | None = None
+    unknowns: Unknowns = field(default_factory=Unknowns)
+    originals: dict[str, str | None] = field(default_factory=dict)
+    files: dict[str, str | None] = field(default_factory=dict)
+    drifted: set[str] = field(default_factory=set)
+    """Files that an edit found in another state than the edits before it had left."""
+    lost: set[str] = field(default_factory=set)
+    """Files with an edit that could not be replayed."""
+
+    def apply(self, edit: FileEdit) -> Write | None:
+        source = edit.old_path or edit.path
+        before = self._before(source, edit)
+        after = None if edit.action == "delete" else self._after(before or "", edit)
+        if after is None and edit.action != "delete":
+            self.lost.add(edit.path)
+            return None
+        if source != edit.path:
+            self.originals.setdefault(edit.path, self._in_base(edit.path))
+            self.files[source] = None
+        self.files[edit.path] = after
+        return Write(before, after)
+
+    def data(self, text: str | None) -> bytes:
+        return bytes_of(self.unknowns.resolved(text or ""))
+
+    def entry(self, text: str | None, mode: int = REGULAR) -> Entry | None:
+        return None if text is None else Entry(self.objects.write_blob(self.data(text)), mode)
+
+    def partial_files(self) -> list[str]:
+        texts = self.originals.items()
+        return sorted(path for path, text in texts if text and is_partial(self.unknowns.resolved(text)))
+
+    def _in_base(self, path: str) -> str | None:
+        entry = self.objects.entry(self.base, path) if self.base else None
+        return text_of(self.objects.content(entry)) if entry else None
+
+    def _before(self, path: str, edit: FileEdit) -> str | None:
+        shown = edit.before if edit.before is not None else _undone(edit)
+        if path not in self.files:
+            guess = None if edit.action == "create" else self.unknowns.file() if shown is None else shown
+            self.originals[path] = self.files[path] = self._in_base(path) if self.base else guess
+        text = self.files[path]
+        if text and is_partial(text):
+            if shown is not None:
+                self.unknowns.reveal(self.unknowns.resolved(text), shown)
+            text = self.unknowns.resolved(text)
+        if edit.before is not None and (text is None or _unix(edit.before) != _unix(text)):
+            self.drifted.add(path)
+            return edit.before
+        if text is None and edit.action == "update" and edit.after is None:
+            self.drifted.add(path)
+            return self.unknowns.file()
+        return text
+
+    def _after(self, text: str, edit: FileEdit) -> str | None:
+        if edit.after is not None:
+            return edit.after
+        if not edit.replacements:
+            return self.unknowns.apply(text, edit.hunks) if edit.hunks or edit.old_path else None
+        if is_partial(text) and edit.hunks:
+            return self.unknowns.apply(text, edit.hunks)
+        result: str | None = text
+        for replacement in edit.replacements:
+            result = None if result is None else self._replaced(result, replacement)
+        return result
+
+    def _replaced(self, text: str, replacement: Replacement) -> str | None:
+        old, new = replacement.old, replacement.new
+        if not old:
+            return new
+        # Claude Code edits a CRLF file as if its lines ended in LF.
+        if "\r\n" in text and text.count("\r\n") == text.count("\n"):
+            old, new = (_unix(part).replace("\n", "\r\n") for part in (old, new))
+        if is_partial(text):
+            lines = split(text)
+            known = [at for at, line in enumerate(lines) if not is_partial(line) and old in line]
+            if "\n" not in old and known:
+                for at in known if replacement.everywhere else known[:1]:
+                    lines[at] = lines[at].replace(old, new, -1 if replacement.everywhere else 1)
+                return joined(lines)
+            if "\n" not in old or old not in text:
+                return self.unknowns.apply(text, [hunk_of(replacement)])
+        return text.replace(old, new, -1 if replacement.everywhere else 1) if old in text else None
+
+
+def rebuild(
+    conversation: Conversation, objects: Objects, base: str | None = None, ignored: Sequence[str] = ()
+) -> Rebuilt:
+    """Without a base tree, the trees hold only the files that were edited."""
+    replay, writes, refused = Replay(objects, base), {}, set()
+    for event in conversation.written:
+        old_path = event.old_path if fits_tree(event.old_path or "") else None
+        edit = replace(conversation.edits[event.key], path=event.path, old_path=old_path)
+        if not fits_tree(event.path):
+            refused.add(event.path)
+        elif event.path not in ignored and (write := replay.apply(edit)):
+            writes[event.key] = (edit, write)
+    originals = {} if base else {path: replay.entry(text) for path, text in replay.originals.items()}
+    tree = base_tree = base or objects.edit_tree(EMPTY_TREE, originals)
+    steps = list(conversation.steps)
+    for at, step in enumerate(steps):
+        if type(step.event) is Edit and step.event.key in writes:
+            edit, write = writes[step.event.key]
+            old = objects.entry(tree, edit.old_path or edit.path)
+            mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
+            tree = objects.edit_tree(
+                tree, {edit.old_path or edit.path: None} | {edit.path: replay.entry(write.after, mode)}
+            )
+            patch = unified(replay.data(write.before), replay.data(write.after))
+            steps[at] = Step(replace(step.event, tree=tree, patch=patch), step.raw)
+    sentences = {
+        "The log shows only some lines of {}.": replay.partial_files(),
+        "Something besides the logged edits also changed {}.": sorted(replay.drifted),
+        "An edit to {} could not be replayed from the log.": sorted(replay.lost),
+        "The agent wrote to {}, which git cannot hold in a tree.": sorted(refused),
+        "The agent wrote to {}, which git ignores.": sorted(ignored),
+    }
+    gaps = tuple(sentence.format(listed(paths)) for sentence, paths in sentences.items() if paths)
+    return Rebuilt(base_tree=base_tree, final_tree=tree, steps=steps, gaps=gaps)
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _undone(edit: FileEdit) -> str | None:
+    """The original of a file that was written whole, from the hunks that show what changed."""
+    if edit.after is None or not edit.hunks:
+        return None
+    lines = split(edit.after)
+    for hunk in reversed(edit.hunks):
+        old, new = sides(hunk)
+        start = max(hunk.new_start - 1, 0)
+        lines[start : start + len(new)] = old
+    return joined(lines)
