@@ -1,7 +1,7 @@
 """Files of which a source shows only some lines. Marks stand for the rest, until an edit reveals them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 
 from n17q_tui.model.change import UNKNOWN_LINE, UNKNOWN_SPAN, Hunk
@@ -167,7 +167,8 @@ def _agrees(known: str, line: str) -> bool:
 
 def _by_content(lines: list[str], old: list[str], cursor: int) -> int | None:
     """As apply_patch looks: an exact match first, then one that ignores surrounding space."""
-    for view in (str, str.rstrip, str.strip):
+    views: list[Callable[[str], str]] = [str, str.rstrip, str.strip]
+    for view in views:
         have, want = list(map(view, lines)), list(map(view, old))
         for at in (*range(cursor, len(have)), *range(min(cursor, len(have)))):
             if have[at] == want[0] and have[at : at + len(want)] == want:

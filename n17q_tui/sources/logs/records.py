@@ -52,8 +52,9 @@ class Records:
 
     def _lines(self) -> Iterator[bytes]:
         with self.path.open("rb", buffering=1 << 18) as file:
-            if file.peek(2).startswith((b"\xff\xfe", b"\xfe\xff")):
+            if file.read(4) in (b"\xff\xfe{\0", b"\xfe\xff\0{"):
                 raise BadInput(f"{self.path} is UTF-16 text. Save it as UTF-8.")
+            file.seek(0)
             while line := file.readline(LINE_LIMIT + 1):
                 yield line
 
