@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import count
+from itertools import chain, count
 
 from n17q_tui.model.change import UNKNOWN_LINE, UNKNOWN_SPAN, Hunk
 from n17q_tui.sources.logs.edits import END_OF_FILE, sides, split
@@ -170,7 +170,7 @@ def _by_content(lines: list[str], old: list[str], cursor: int) -> int | None:
     views: list[Callable[[str], str]] = [str, str.rstrip, str.strip]
     for view in views:
         have, want = list(map(view, lines)), list(map(view, old))
-        for at in (*range(cursor, len(have)), *range(min(cursor, len(have)))):
+        for at in chain(range(cursor, len(have)), range(min(cursor, len(have)))):
             if have[at] == want[0] and have[at : at + len(want)] == want:
                 return at
     return None
