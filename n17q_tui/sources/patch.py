@@ -59,6 +59,8 @@ def _as_written(data: bytes) -> bytes:
     # A header ends in CR only if the patch itself was converted.
     if (start := _START.search(data)) and start[0].endswith(b"\r"):
         data = data.replace(b"\r\n", b"\n")
+    if b"\n" not in data.rstrip():
+        data = data.replace(b"\r", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"
 
 
@@ -84,6 +86,8 @@ def _plain_depths(data: bytes) -> list[list[str]]:
 
 
 def _shown(files: list[PatchedFile], objects: Objects, why: str, label: str) -> Version:
+    if not files:
+        raise BadInput(f"{label} is a damaged patch: it changes no file.")
     replay = Replay(objects)
     old_modes: dict[str, int] = {}
     new_modes: dict[str, int] = {}

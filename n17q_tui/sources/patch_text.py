@@ -15,7 +15,7 @@ from n17q_tui.sources.logs.edits import FileEdit
 _GIT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _PLAIN_FILE = re.compile(r"^(?=--- .*\n\+\+\+ .*\n@@ -\d)", re.MULTILINE)
 _FIELD = re.compile(
-    r"^(---|\+\+\+|(?:rename|copy) (?:from|to)|(?:old|new|new file|deleted file) mode|index) (.*?)\r?$", re.MULTILINE
+    r"^(---|\+\+\+|(?:rename|copy) (?:from|to)|(?:old|new|new file|deleted file) mode|index) (.*?)[ \r]*$", re.MULTILINE
 )
 _TRAILER = re.compile(r"^-- \n\d+\.\d+.*\n|^From [0-9a-f]{40} Mon Sep 17", re.MULTILINE)
 _BINARY = re.compile(r"^(?:GIT binary patch|Binary files .* differ)", re.MULTILINE)
@@ -75,7 +75,7 @@ def _hunks(body: str, damaged: str) -> list[Hunk]:
 def _names(head: str, fields: dict[str, str]) -> tuple[str | None, str | None]:
     if moved := fields.get("rename to") or fields.get("copy to"):
         return _unquoted(fields.get("rename from") or fields.get("copy from") or moved), _unquoted(moved)
-    both = head.partition("\n")[0].removeprefix("diff --git ").removesuffix("\r")
+    both = head.partition("\n")[0].removeprefix("diff --git ").rstrip(" \r")
     # With no rename, the two names are equally long, whatever spaces they hold.
     halves = both[: len(both) // 2], both[len(both) // 2 + 1 :]
     given = (fields.get(sign, half).partition("\t")[0] for sign, half in zip(("---", "+++"), halves, strict=True))

@@ -17,6 +17,7 @@ GIT = b"diff --git a/x b/y\nrename from x\nrename to y\n--- a/x\n+++ b/y\n@@ -4,
     ("command", "saved"),
     [
         ("diff main agent", bytes),
+        ("diff main agent", lambda data: data.replace(b"\n", b"\r")),
         ("diff --no-prefix main agent", bytes),
         ("diff --color=always main agent", bytes),
         ("diff main agent", lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n")),

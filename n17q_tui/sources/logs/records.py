@@ -24,6 +24,7 @@ HEAD_LINES = 200
 _decode = msgspec.json.Decoder().decode
 _lenient = json.JSONDecoder(strict=False).raw_decode
 _RECORD_START = re.compile(r'(?<![:,\[])\{"(?:parentUuid|timestamp|type|ordinal|record_type)"')
+_NOT_SPACE = re.compile(r"\S")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RESCUES = 20
 
@@ -75,7 +76,7 @@ class Records:
                 if type(record) is not dict:
                     raise ValueError
                 yield _without_surrogates(record), line[at:end].encode() + b"\n"
-                at = end
+                at = following.start() if (following := _NOT_SPACE.search(line, end)) else len(line)
             except (ValueError, RecursionError):
                 failures += 1
                 following = _RECORD_START.search(line, at + 1)

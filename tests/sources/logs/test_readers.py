@@ -62,6 +62,7 @@ def test_keys_hold_as_a_log_grows(events, make):
         (lambda data: data.replace(b"\n", b"\n\0\0\0"), False),
         (lambda data: data.replace(b"\n", b"", 3), False),
         (lambda data: data.replace(b'"timestamp"', b'"x":"\\ud83d","timestamp"'), False),
+        (lambda data: data.replace(b"\n", b"\r"), False),
         (lambda data: data + data[:40], True),
         (lambda data: data.replace(b"\n", b"\n" + data[:30], 1), True),
     ],
