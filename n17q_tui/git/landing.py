@@ -1,0 +1,44 @@
+"""What would land if a version were accepted now."""
+
+from n17q_tui.git.command import GitError
+from n17q_tui.git.merging import Merge, merge
+from n17q_tui.git.objects import Objects
+from n17q_tui.git.repository import Repository
+from n17q_tui.model.change import EMPTY_TREE
+from n17q_tui.model.events import Version
+from n17q_tui.model.review import Standing
+
+
+def standing(repository: Repository | None, objects: Objects, target: str | None, version: Version) -> Standing:
+    if not version.complete:
+        return Standing(problem="only part of the change is known")
+    if repository is None:
+        return Standing(problem="the run's repository is not here")
+    if target is None:
+        return Standing(problem="the run has no target")
+    tip = repository.commit(target)
+    if tip is None and version.base_commit:
+        return Standing(problem=f"{target.removeprefix('refs/heads/')} no longer exists")
+    try:
+        return _against(repository, objects, tip, version)
+    except GitError as error:
+        return Standing(target_commit=tip, problem=f"the landing tree cannot be worked out ({error})")
+
+
+def _against(repository: Repository, objects: Objects, tip: str | None, version: Version) -> Standing:
+    base, start, moved, tip_tree = version.base_tree, Merge(version.start_tree), 0, version.base_tree
+    if tip and tip != version.base_commit:
+        tip_tree = repository.tree(tip)
+        known = [f"^{commit}" for commit in (version.base_commit, version.own_commit) if commit]
+        moved = int(repository.git("rev-list", "--count", "--ignore-missing", tip, *known, "--"))
+        if version.own_commit and repository.ask("merge-base", "--is-ancestor", version.own_commit, tip) is not None:
+            # Start from what the run committed, or a revision that takes some of it back would be lost.
+            base = repository.tree(version.own_commit)
+            start = merge(objects, version.base_tree, version.start_tree, base)
+    if start.tree is None:
+        return Standing(target_commit=tip, moved=moved, entangled=start.conflicts)
+    alone = merge(objects, start.tree, base, version.final_tree)
+    if alone.tree is None:
+        return Standing(target_commit=tip, moved=moved, entangled=alone.conflicts)
+    landing = merge(objects, base, tip_tree if tip else EMPTY_TREE, alone.tree)
+    return Standing(target_commit=tip, moved=moved, landing_tree=landing.tree, conflicts=landing.conflicts)

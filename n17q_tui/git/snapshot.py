@@ -1,0 +1,46 @@
+"""The person's working tree as a tree in our object database."""
+
+import contextlib
+import shutil
+import tempfile
+from pathlib import Path
+
+from msgspec import Struct
+
+from n17q_tui.git.command import GitError
+from n17q_tui.git.objects import Objects, quoted_path
+from n17q_tui.git.repository import Repository
+from n17q_tui.model.change import text_of
+from n17q_tui.model.errors import BadInput
+
+
+class Snapshot(Struct, frozen=True):
+    tree: str
+    left_out: tuple[str, ...] = ()
+
+
+def snapshot(repository: Repository, objects: Objects) -> Snapshot:
+    """What `git add -A` would stage. Nothing of the person's is written."""
+    if not repository.has_checkout:
+        raise BadInput(f"{repository.root} has no working tree.")
+    # Otherwise git writes a shared index and LFS objects into their repository, and runs a hook.
+    settings = ("core.splitIndex=false", "core.hooksPath=/dev/null", "core.safecrlf=false")
+    options = [word for setting in (*settings, f"lfs.storage={objects.path / 'lfs'}") for word in ("-c", setting)]
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Path(scratch, "index")
+        # Its time is copied too: git relies on it to notice an edit made just after staging.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(repository.git_dir / "index", index)
+        env = {
+            "GIT_INDEX_FILE": str(index),
+            "GIT_OBJECT_DIRECTORY": str(objects.path / "objects"),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_path(repository.objects_dir),
+            "LC_ALL": "C",
+        }
+        added = repository.run(*options, "add", "-A", "--ignore-errors", env=env, check=False)
+        complaints = text_of(added.stderr).strip()
+        if added.returncode not in (0, 1):
+            raise GitError(f"git: {complaints}")
+        errors = (line.removeprefix("error: ") for line in complaints.splitlines() if line.startswith("error: "))
+        left_out = tuple(f"Git left something out of the working tree: {error}." for error in errors)
+        return Snapshot(repository.git(*options, "write-tree", "--missing-ok", env=env), left_out)
