@@ -1,0 +1,39 @@
+from msgspec.structs import replace
+
+from n17q_tui.harness.briefing import has_feedback, revise_obstacle, revision_prompt
+from n17q_tui.model.events import Anchor, Comment, Origin, Prompt, Version
+from n17q_tui.model.policy import Policy
+from n17q_tui.model.review import Review, Thread
+from n17q_tui.model.run import Run
+
+
+def version(key, **fields):
+    return Version(key=key, base_tree="a", final_tree="b", **fields)
+
+
+def review(*later, **fields):
+    events = [Origin(source="branch"), Prompt(text="Round totals"), version("first"), *later]
+    run = Run("r", [replace(event, id=n) for n, event in enumerate(events, 1)])
+    return Review(run=run, policy=Policy(), files=[], **fields)
+
+
+def test_open_comments_quote_code_in_a_fence_that_it_cannot_close():
+    comment = Comment(by="me", body="Use Decimal", version="first", quote="```\nx = 1")
+    done = Thread(comment=replace(comment, body="Settled"), anchor=None, resolved=True)
+    prompt = revision_prompt(review(threads=[Thread(comment=comment, anchor=Anchor(path="a.py", line=4)), done]))
+    assert "Round totals" in prompt
+    assert "a.py:4\n\n````\n```\nx = 1\n````\n\nUse Decimal" in prompt
+    assert "Settled" not in prompt
+
+
+def test_a_drop_counts_until_it_is_undone_or_a_segment_begins():
+    drop = version("drop", dropped=("+print(1)",))
+    assert "+print(1)" in revision_prompt(review(drop))
+    assert not has_feedback(review(drop, version("undo", undoes="drop")), "")
+    assert not has_feedback(review(drop, Prompt(purpose="revision")), "")
+
+
+def test_a_running_or_partial_run_cannot_be_revised():
+    assert revise_obstacle(review()) is None
+    assert "still working" in revise_obstacle(review(running=True))
+    assert "part of" in revise_obstacle(review(version("partial", complete=False)))
