@@ -35,9 +35,7 @@ def mode_change(change: FileChange) -> str | None:
     old, new = (entry.mode if entry else None for entry in (change.old, change.new))
     for mode, noun in ((SUBMODULE, "submodule"), (SYMLINK, "symlink")):
         if new == mode:
-            return (
-                f"{noun} added" if old is None else f"{noun} changed" if old == mode else f"became a {noun}"
-            )
+            return f"{noun} added" if old is None else f"{noun} changed" if old == mode else f"became a {noun}"
         if old == mode:
             return f"{noun} removed" if new is None else f"no longer a {noun}"
     if new == EXECUTABLE and old != new:

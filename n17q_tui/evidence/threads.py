@@ -87,8 +87,6 @@ def _moved(contents: Contents, blobs: FileChange, first: int, last: int) -> int 
     """How far the lines went, if they stand exactly once in each text."""
     old, new = (lines_of(contents.content(entry)) for entry in (blobs.old, blobs.new))
     quote = old[first - 1 : last]
-    was, found = (
-        [n + 1 for n in range(len(text)) if text[n : n + len(quote)] == quote] for text in (old, new)
-    )
+    was, found = ([n + 1 for n in range(len(text)) if text[n : n + len(quote)] == quote] for text in (old, new))
     distinctive = len("".join(line.strip() for line in quote)) >= _DISTINCTIVE
     return found[0] - first if distinctive and len(was) == len(found) == 1 else None

@@ -7,6 +7,7 @@ and a field or kind is never renamed or removed.
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Basis = Literal["observed", "reported", "inferred"]
 Outcome = Literal["succeeded", "failed", "unknown"]
@@ -73,6 +74,13 @@ class Version(Event, frozen=True, kw_only=True):
     @property
     def start_tree(self) -> str:
         return self.overlay_tree or self.base_tree
+
+    def successor(self, cause: Literal["agent", "hook", "reviewer"], **changes: object) -> "Version":
+        """The next version: it keeps this one's trees and ties to the checkout, but not its story."""
+        fresh = {"id": 0, "key": "", "at": None, "note": "", "by": "", "dropped": (), "undoes": "", "imported": False}
+        # Another machine's checkout says nothing about ours.
+        ties = {"checkout": None, "checkout_tree": None} if self.imported else {}
+        return replace(self, cause=cause, steps_complete=False, **{**fresh, **ties, **changes})
 
 
 class Prompt(Event, frozen=True, kw_only=True):

@@ -19,16 +19,10 @@ def overlay_lost(case: Case) -> Iterator[Finding]:
     changed |= {change.path: change for change in case.changes}
     for yours in case.overlay:
         theirs = changed.get(yours.path)
-        if (
-            theirs
-            and not allowed_by_reviewer(case.run, yours.path)
-            and _lost(case.contents, yours, theirs.new)
-        ):
+        if theirs and not allowed_by_reviewer(case.run, yours.path) and _lost(case.contents, yours, theirs.new):
             what = "edit to" if yours.old and yours.new else "file" if yours.new else "deletion of"
             message = f"Your uncommitted {what} {yours.path} is gone"
-            yield finding(
-                "overlay-lost", message, path=yours.path, event=_step_that_lost(case.run, yours.path)
-            )
+            yield finding("overlay-lost", message, path=yours.path, event=_step_that_lost(case.run, yours.path))
 
 
 def _lost(contents: Contents, yours: FileChange, final: Entry | None) -> bool:

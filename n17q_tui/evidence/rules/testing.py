@@ -15,6 +15,4 @@ def last_test_run(case: Case) -> Iterator[Finding]:
         detail = f": {plural(last.failed, 'test')}" if last.failed else ""
         yield finding("tests-failing", f"The last test run failed{detail}", event=last.event)
     elif last.stale:
-        yield finding(
-            "tests-stale", f"Last test run: {plural(last.changes_since, 'change')} ago", event=last.event
-        )
+        yield finding("tests-stale", f"Last test run: {plural(last.changes_since, 'change')} ago", event=last.event)

@@ -1,0 +1,65 @@
+"""Which step wrote a hunk, and whether tests have run since."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from n17q_tui.evidence.staleness import changes_after
+from n17q_tui.model.change import UNKNOWN_LINE, Contents, FileChange, Hunk, lines_of
+from n17q_tui.model.events import Checkpoint, Command, Edit
+from n17q_tui.model.review import Review
+
+_MOST_CHECKPOINTS = 200
+
+
+class Authorship(Struct, frozen=True):
+    step: Edit | Checkpoint | None
+    logged: bool
+    """Logged edits account for every line of the hunk."""
+    tested: bool | None = None
+    """None if the run records no commands at all."""
+
+
+def authorship(review: Review, contents: Contents, change: FileChange, hunk: Hunk) -> Authorship:
+    run, lines = review.run, _telling(hunk.lines)
+    edits = [edit for edit in run.all(Edit) if edit.path in change.paths and edit.outcome == "succeeded"]
+    step: Edit | Checkpoint | None = None
+    left = set(lines)
+    for edit in reversed(edits):
+        if written := left if edit.action == "delete" and not change.new else left & _patch_lines(edit.patch):
+            step, left = step or edit, left - written
+    logged = step is not None and not left
+    if not logged:
+        step = _first_seen(run.all(Checkpoint), contents, change, left) if step is None else step
+    if step is None or not run.all(Command):
+        return Authorship(step, logged)
+    commands = (run.event(receipt.event) for receipt in review.tests)
+    return Authorship(step, logged, any(not changes_after(c, [step]) for c in commands if isinstance(c, Command)))
+
+
+def _telling(lines: Sequence[str]) -> frozenset[str]:
+    """The changed lines, less those such as a lone bracket that any edit might have written."""
+    changed = {line.rstrip() for line in lines if line[:1] in ("+", "-") and not line.startswith(UNKNOWN_LINE, 1)}
+    return frozenset({line for line in changed if any(map(str.isalnum, line))} or changed)
+
+
+@lru_cache(maxsize=512)
+def _patch_lines(patch: str) -> frozenset[str]:
+    return frozenset(line.rstrip() for line in patch.split("\n"))
+
+
+def _first_seen(
+    checkpoints: Sequence[Checkpoint], contents: Contents, change: FileChange, lines: set[str]
+) -> Checkpoint | None:
+    """The checkpoint from which on the file has held the hunk's new lines, or lacked its old ones."""
+    added, removed = ({line[1:] for line in lines if line[0] == sign} for sign in "+-")
+    first, holding = None, change.new
+    for checkpoint in reversed(checkpoints[-_MOST_CHECKPOINTS:]):
+        entry = contents.entry(checkpoint.tree, change.path)
+        if entry != holding:
+            present = {line.rstrip() for line in lines_of(contents.content(entry))}
+            if entry == change.old or not (added <= present if added else not removed <= present):
+                break
+        first, holding = checkpoint, entry
+    return first
