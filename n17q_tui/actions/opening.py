@@ -37,7 +37,7 @@ class Opening(Struct, frozen=True):
 def first_look(desk: Desk, source: str) -> Opening:
     """A source that has no run yet is drawn from git alone, since the database has nothing to add."""
     reading = _read_tree_source(desk, source)
-    if reading and _is_new(desk, reading):
+    if reading and _is_new(desk, reading.key):
         steps = [step.event if isinstance(step, Step) else step for step in reading.steps]
         events = [replace(e, id=n) for n, e in enumerate([reading.origin, *steps, reading.version], 1)]
         return Opening(glance(desk, Run("", events)), reading)
@@ -78,14 +78,16 @@ def _read_tree_source(desk: Desk, source: str) -> Reading | None:
     if ".." not in source or "../" in source or os.path.exists(desk.cwd / source):  # noqa: PTH110
         return None
     repository = desk.need_repository(f"Reviewing {source}")
-    reading = read_branch(source, repository, desk.objects, desk.place)
-    if _is_new(desk, reading) or not (earlier := earlier_run(desk, reading.key)) or earlier.closure:
-        return reading
-    return read_branch(source, repository, desk.objects, desk.place, earlier)
+    return read_branch(source, repository, desk.objects, desk.place, lambda key: _open_run(desk, key))
 
 
-def _is_new(desk: Desk, reading: Reading) -> bool:
-    return not desk.folder.source_marker(reading.key).exists()
+def _is_new(desk: Desk, source_key: str) -> bool:
+    return not desk.folder.source_marker(source_key).exists()
+
+
+def _open_run(desk: Desk, source_key: str) -> Run | None:
+    run = None if _is_new(desk, source_key) else earlier_run(desk, source_key)
+    return None if run is None or run.closure else run
 
 
 def _import_path(desk: Desk, path: Path) -> list[str]:

@@ -60,6 +60,9 @@ class Objects:
     def has(self, oid: str) -> bool:
         return oid in self._repo
 
+    def tree_of(self, commit: str) -> str:
+        return self._object(commit).read_raw()[5:45].decode()
+
     def content(self, entry: Entry | None) -> bytes:
         if entry is None:
             return b""

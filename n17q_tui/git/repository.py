@@ -48,6 +48,11 @@ class Repository:
         """The full name of the checked-out branch, even an unborn one. None if HEAD is detached."""
         return self.ask("symbolic-ref", "-q", "HEAD")
 
+    def head(self) -> tuple[str | None, str | None]:
+        """The checked-out branch and its commit, as a rule from one process."""
+        commit, _, name = (self.ask("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--") or "").partition("\n")
+        return name.partition("\n")[0] if name.startswith("refs/") else self.branch(), commit or None
+
 
 def find_repository(folder: Path) -> Repository | None:
     questions = ["--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel"]

@@ -10,7 +10,7 @@ from n17q_tui.sources.reading import Reading
 
 def read_worktree(repository: Repository, objects: Objects, place: str) -> Reading:
     taken = snapshot(repository, objects)
-    branch, head = repository.branch(), repository.commit("HEAD")
+    branch, head = repository.head()
     name = branch.removeprefix("refs/heads/") if branch else "a detached HEAD"
     worktree = repository.git_dir.relative_to(repository.common_dir)
     return Reading(
@@ -18,7 +18,7 @@ def read_worktree(repository: Repository, objects: Objects, place: str) -> Readi
         origin=Origin(source="worktree", name=".", repository=str(repository.common_dir), target=branch or head),
         version=Version(
             base_commit=head,
-            base_tree=repository.tree(head) if head else EMPTY_TREE,
+            base_tree=objects.tree_of(head) if head else EMPTY_TREE,
             final_tree=taken.tree,
             gaps=taken.left_out,
             checkout=str(repository.root),
