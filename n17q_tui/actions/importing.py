@@ -17,7 +17,7 @@ def keep(desk: Desk, reading: Reading) -> str:
     """Store a reading, and return its run's id. The same reading again changes nothing."""
     with desk.store.writing():
         run = earlier_run(desk, reading.key)
-        changed = run is None or _differs(run.source_version, reading.version)
+        changed = run is None or _differs(run, reading.version)
         if run is None or (changed and run.closure and not reading.history):
             run_id = new_run_id()
             desk.store.create(run_id, reading.key, [reading.origin, *reading.steps, reading.version])
@@ -29,7 +29,11 @@ def keep(desk: Desk, reading: Reading) -> str:
         return run.id
 
 
-def _differs(last: Version | None, new: Version) -> bool:
+def _differs(run: Run, new: Version) -> bool:
+    last = run.source_version
     if last is None:
+        return True
+    # A commit by the run changes no tree, and yet the target must not seem to have moved.
+    if last is run.version and last.own_commit != new.own_commit:
         return True
     return (last.start_tree, last.final_tree, last.complete) != (new.start_tree, new.final_tree, new.complete)

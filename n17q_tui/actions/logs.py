@@ -83,10 +83,6 @@ class _Importer:
         stamp = Stamp(files, checkout, state, work, conversation.started or 0, _last_edit(conversation))
         with desk.store.writing():
             run_id = keep(desk, reading)
-            # A commit by the run changes no tree, and yet the target must not seem to have moved.
-            kept = desk.store.run(run_id, ledger_only=True).version
-            if kept.cause == "source" and kept.own_commit != reading.version.own_commit:
-                desk.store.append(run_id, [reading.version])
             desk.store.keep_note(run_id, _NOTE, msgspec.json.encode(stamp))
         return run_id, stamp
 

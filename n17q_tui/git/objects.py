@@ -1,28 +1,35 @@
 """n17q's own object database. It borrows from the person's repository, then keeps what a run needs."""
 
 import contextlib
+import posixpath
+import re
 import subprocess
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import pygit2
 from pygit2.enums import DiffOption, FileMode, ObjectType
 
-from n17q_tui.git.command import NO_USER_CONFIG, printed, run_git
+from n17q_tui.git.command import NO_USER_CONFIG, GitError, printed, run_git
 from n17q_tui.model.change import (
     EMPTY_TREE,
+    OID,
     SUBMODULE,
     Count,
     Entry,
     FileChange,
     Hunk,
+    bytes_of,
     parse_hunks,
     text_of,
 )
 from n17q_tui.model.errors import BadInput
+from n17q_tui.model.text import listed, plural
 
 _DIFF = ("diff-tree", "-r", "-z", "--find-renames", "-l5000", "--ignore-submodules=none")
+_TREE_ROW = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
+_FOLDER = 0o40000
 
 
 class MissingObject(BadInput):
@@ -84,7 +91,7 @@ class Objects:
         """Asked of git, whose rename detection differs from libgit2's."""
         if old_tree == new_tree:
             return []
-        fields = iter(text_of(self.run(*_DIFF, "--raw", old_tree, new_tree).stdout).split("\0")[:-1])
+        fields = self._diff("--raw", old_tree, new_tree)
         changes = []
         for head in fields:
             old_mode, new_mode, old_oid, new_oid, status = head[1:].split()
@@ -94,8 +101,20 @@ class Objects:
             changes.append(FileChange(next(fields), old, new, old_path))
         return changes
 
+    def require_change(self, old_tree: str, new_tree: str) -> None:
+        """In a partial clone, name what the change needs and the clone has not fetched."""
+        if not self.borrowed or not any(self.borrowed.glob("pack/*.promisor")):
+            return
+        lacking = list(self._lacking("", Entry(old_tree, _FOLDER), Entry(new_tree, _FOLDER)))
+        if lacking:
+            names = listed([f"{oid[:12]} ({path or 'the top folder'})" for path, oid in lacking])
+            raise BadInput(
+                f"This partial clone lacks {plural(len(lacking), 'object')} of the change: {names}. "
+                f"n17q never fetches; `git diff --shortstat {old_tree} {new_tree}` does."
+            )
+
     def counts(self, old_tree: str, new_tree: str) -> dict[str, Count]:
-        fields = iter(text_of(self.run(*_DIFF, "--numstat", old_tree, new_tree).stdout).split("\0")[:-1])
+        fields = self._diff("--numstat", old_tree, new_tree)
         counts = {}
         for row in fields:
             added, removed, path = row.split("\t", 2)
@@ -113,14 +132,13 @@ class Objects:
 
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         """The tree with these paths set, or removed where the entry is None."""
-        return self._edited(self._object(tree).peel(pygit2.Tree), edits)
+        return self._edited(str(self._object(tree).peel(pygit2.Tree).id), edits)
 
     def hold(self, run_id: str, trees: Collection[str]) -> None:
         """Copy in whatever these trees borrow, so that the run outlives the person's repository."""
         if not trees:
             return
-        rows = (b"40000 %b\0%b" % (tree.encode(), bytes.fromhex(tree)) for tree in sorted(trees))
-        bundle = str(self._repo.odb.write(ObjectType.TREE, b"".join(rows)))
+        bundle = self._write_tree({tree.encode(): (_FOLDER, bytes.fromhex(tree)) for tree in trees})
         if self.borrowed:
             self._copy_borrowed(bundle, self.held(run_id)[-1:])
         # Named for its content, so two writers can only agree.
@@ -130,38 +148,64 @@ class Objects:
         """Trees that between them reach every object of the run."""
         return printed(self.run("for-each-ref", "--format=%(objectname)", f"refs/runs/{run_id}/")).split()
 
+    def _diff(self, form: str, old_tree: str, new_tree: str) -> Iterator[str]:
+        try:
+            return iter(text_of(self.run(*_DIFF, form, old_tree, new_tree).stdout).split("\0")[:-1])
+        except GitError as error:
+            if (named := OID.search(str(error))) and not self.has(named[0]):
+                raise MissingObject(named[0]) from None
+            raise
+
     def _copy_borrowed(self, tree: str, besides: list[str]) -> None:
         walk = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", tree, "--not", *besides)
         ours = self.run("cat-file", "--batch-check", "--buffer", stdin=self.run(*walk).stdout, borrow=False)
         if lacking := [row[:40] for row in ours.stdout.splitlines() if row.endswith(b" missing")]:
-            self.run(
-                "pack-objects", "-q", "--window=0", "objects/pack/pack", stdin=b"\n".join(lacking) + b"\n"
-            )
+            self.run("pack-objects", "-q", "--window=0", "objects/pack/pack", stdin=b"\n".join(lacking) + b"\n")
 
     def _object(self, oid: str) -> pygit2.Object:
         if (found := self._repo.get(oid)) is None:
             raise MissingObject(oid)
         return found
 
-    def _edited(self, tree: pygit2.Tree | None, edits: Mapping[str, Entry | None]) -> str:
-        builder = self._repo.TreeBuilder(tree) if tree else self._repo.TreeBuilder()
-        folders: dict[str, dict[str, Entry | None]] = {}
+    def _lacking(self, path: str, *sides: Entry | None) -> Iterator[tuple[str, str]]:
+        absent = [side.oid for side in sides if side and side.mode != SUBMODULE and not self.has(side.oid)]
+        yield from ((path, oid) for oid in absent)
+        if not absent:
+            old, new = (self._rows(side.oid) if side and side.mode == _FOLDER else {} for side in sides)
+            for name in sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name)):
+                inner = (Entry(rows[name][1].hex(), rows[name][0]) if name in rows else None for rows in (old, new))
+                yield from self._lacking(posixpath.join(path, text_of(name)), *inner)
+
+    def _rows(self, tree: str) -> dict[bytes, tuple[int, bytes]]:
+        """Each name's mode and id."""
+        return {name: (int(mode, 8), oid) for mode, name, oid in _TREE_ROW.findall(self._object(tree).read_raw())}
+
+    def _edited(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
+        """Trees are read and written raw: libgit2's builder refuses names that are not UTF-8, and absent blobs."""
+        rows = self._rows(tree)
+        folders: dict[bytes, dict[str, Entry | None]] = {}
         for path, entry in edits.items():
-            name, slash, rest = path.partition("/")
+            first, slash, rest = path.partition("/")
+            name = bytes_of(first)
             if slash:
                 folders.setdefault(name, {})[rest] = entry
             elif entry:
-                builder.insert(name, entry.oid, entry.mode)
-            elif (old := builder.get(name)) is not None and not isinstance(old, pygit2.Tree):
-                builder.remove(name)
+                rows[name] = (entry.mode, bytes.fromhex(entry.oid))
+            elif name in rows and rows[name][0] != _FOLDER:
+                del rows[name]
         for name, inner in folders.items():
-            old = builder.get(name)
-            folder = self._edited(old if isinstance(old, pygit2.Tree) else None, inner)
+            was_folder = name in rows and rows[name][0] == _FOLDER
+            folder = self._edited(rows[name][1].hex() if was_folder else EMPTY_TREE, inner)
             if folder != EMPTY_TREE:
-                builder.insert(name, folder, FileMode.TREE)
-            elif isinstance(old, pygit2.Tree):
-                builder.remove(name)
-        return str(builder.write())
+                rows[name] = (_FOLDER, bytes.fromhex(folder))
+            elif was_folder:
+                del rows[name]
+        return self._write_tree(rows)
+
+    def _write_tree(self, rows: Mapping[bytes, tuple[int, bytes]]) -> str:
+        names = sorted(rows, key=lambda name: name + b"/" if rows[name][0] == _FOLDER else name)
+        data = b"".join(b"%o %b\0%b" % (rows[name][0], name, rows[name][1]) for name in names)
+        return str(self._repo.odb.write(ObjectType.TREE, data))
 
 
 def unified(old: bytes, new: bytes, context: int = 3, ignore_space: bool = False) -> str:

@@ -56,9 +56,7 @@ class Repository:
 
 def find_repository(folder: Path) -> Repository | None:
     questions = ["--show-object-format", "--git-dir", "--git-common-dir", "--show-toplevel"]
-    done = run_git(
-        ["rev-parse", "--path-format=absolute", *questions], cwd=folder, env={"LC_ALL": "C"}, check=False
-    )
+    done = run_git(["rev-parse", "--path-format=absolute", *questions], cwd=folder, env={"LC_ALL": "C"}, check=False)
     answers = printed(done).split("\n")
     if len(answers) < 3:
         if b"not a git repository" in done.stderr:

@@ -1,6 +1,7 @@
 """The person's working tree as a tree in our object database."""
 
 import contextlib
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -12,6 +13,11 @@ from n17q_tui.git.objects import Objects, quoted_path
 from n17q_tui.git.repository import Repository
 from n17q_tui.model.change import text_of
 from n17q_tui.model.errors import BadInput
+from n17q_tui.model.text import listed
+
+_COMPLAINT = re.compile(r"^(?:error: |warning: (?=could not open directory))(.*)", re.MULTILINE)
+_SUBMODULE_ROW = re.compile(r":160000 160000 [^\0]*\0([^\0]*)\0")
+_NAMED = 10
 
 
 class Snapshot(Struct, frozen=True):
@@ -37,10 +43,25 @@ def snapshot(repository: Repository, objects: Objects) -> Snapshot:
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_path(repository.objects_dir),
             "LC_ALL": "C",
         }
-        added = repository.run(*options, "add", "-A", "--ignore-errors", env=env, check=False)
+        added = repository.run(*options, "add", "-A", "--sparse", "--ignore-errors", env=env, check=False)
         complaints = text_of(added.stderr).strip()
         if added.returncode not in (0, 1):
             raise GitError(f"git: {complaints}")
-        errors = (line.removeprefix("error: ") for line in complaints.splitlines() if line.startswith("error: "))
-        left_out = tuple(f"Git left something out of the working tree: {error}." for error in errors)
-        return Snapshot(repository.git(*options, "write-tree", "--missing-ok", env=env), left_out)
+        left_out = _left_out(complaints)
+        if (repository.root / ".gitmodules").exists():
+            # With everything staged, only work inside a submodule still differs.
+            unstaged = ("diff-files", "-z", "--raw", "--ignore-submodules=none")
+            if dirty := _SUBMODULE_ROW.findall(repository.git(*options, *unstaged, env=env)):
+                left_out.append(f"Uncommitted work inside the submodule {listed(dirty)} is not part of the change.")
+        return Snapshot(repository.git(*options, "write-tree", "--missing-ok", env=env), tuple(left_out))
+
+
+def _left_out(complaints: str) -> list[str]:
+    """One sentence for each thing. Git gives a cause, and then says again that it could not add it."""
+    causes: list[str] = []
+    for line in _COMPLAINT.findall(complaints):
+        path = line.removeprefix("unable to index file ")
+        if path == line or not causes or path.strip("'") not in causes[-1]:
+            causes.append(line)
+    sentences = [f"Git left something out of the working tree: {cause}." for cause in causes]
+    return sentences if len(causes) <= _NAMED else [*sentences[:_NAMED], f"It left out {len(causes) - _NAMED:,} more."]

@@ -28,13 +28,16 @@ def read_branch(
     seen = _seen(fields[0::3], earlier(key) if earlier else None)
     trees, subjects, messages = (fields[n::3][seen:] for n in range(3))
     steps: list[Event] = [Prompt(title=subjects[0] if subjects else spec)]
-    steps += (Checkpoint(tree=tree, label=subject) for tree, subject in zip(trees, subjects, strict=True))
+    # A partial clone may not have the trees of the commits between.
+    steps += (Checkpoint(tree=t, label=subject) for t, subject in zip(trees, subjects, strict=True) if objects.has(t))
     if messages:
         steps.append(Message(text="\n\n".join(messages), basis="reported"))
+    version = Version(base_commit=base, base_tree=objects.tree_of(base), final_tree=objects.tree_of(tip))
+    objects.require_change(version.base_tree, version.final_tree)
     return Reading(
         key=key,
         origin=Origin(source="branch", name=spec, repository=str(repository.common_dir), target=target),
-        version=Version(base_commit=base, base_tree=objects.tree_of(base), final_tree=objects.tree_of(tip)),
+        version=version,
         steps=steps,
     )
 

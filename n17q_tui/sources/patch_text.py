@@ -9,7 +9,6 @@ from unidiff.patch import PatchSet
 
 from n17q_tui.model.change import REGULAR, Hunk, bytes_of, text_of
 from n17q_tui.model.errors import BadInput
-from n17q_tui.model.text import storable
 from n17q_tui.sources.logs.edits import FileEdit
 
 _GIT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
@@ -38,8 +37,7 @@ def patched_files(text: str, label: str) -> list[PatchedFile]:
 def _file(section: str, label: str) -> PatchedFile:
     head, mark, body = section.partition("\n@@ -")
     fields = dict(_FIELD.findall(head))
-    # pygit2 cannot put a name that is not UTF-8 into a tree, so such bytes are spelt out.
-    old, new = (name and storable(name) for name in _names(head, fields))
+    old, new = _names(head, fields)
     created = "new file mode" in fields or "copy from" in fields or old is None
     deleted = "deleted file mode" in fields or new is None
     if not (path := new or old):
