@@ -1,0 +1,1 @@
+"""A coding agent with a script in place of a model. Its edits and commands are real."""
