@@ -53,9 +53,7 @@ def edit_comment(
 ) -> None:
     if not body.strip() and replacement is None:
         raise BadInput("The comment is empty. Resolve it if it no longer applies.")
-    update = CommentUpdate(
-        by=desk.person, comment=key, body=body.strip(), intent=intent, replacement=replacement
-    )
+    update = CommentUpdate(by=desk.person, comment=key, body=body.strip(), intent=intent, replacement=replacement)
     desk.store.append(run_id, [update])
 
 
@@ -94,9 +92,7 @@ def quoted(desk: Desk, version: Version, asked: Anchor) -> tuple[Anchor, str]:
     if last < asked.line:
         raise BadInput(f"The range {asked.line}-{last} runs backwards.")
     if asked.line < 1 or last > len(lines):
-        raise BadInput(
-            f"{path} has {plural(len(lines), 'line')}, so there is no line {last if asked.line else 0}."
-        )
+        raise BadInput(f"{path} has {plural(len(lines), 'line')}, so there is no line {last if asked.line else 0}.")
     quote = "\n".join(line for line in lines[asked.line - 1 : last] if not line.startswith(UNKNOWN_LINE))
     end_line = last if last > asked.line else None
     return Anchor(path=path, line=asked.line, end_line=end_line, side=side, blob=entry.oid), quote

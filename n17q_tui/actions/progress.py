@@ -6,17 +6,19 @@ from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from n17q_tui.actions.desk import Desk
 from n17q_tui.model.change import FileChange, Hunk, bytes_of
+from n17q_tui.model.events import Anchor
 from n17q_tui.model.text import storable
 
 
 class Progress(Struct, kw_only=True):
     marks: set[str] = set()
     """Digests of content, so that a mark is reset when its file or hunk changes."""
-    path: str | None = None
-    line: int | None = None
+    place: Anchor | None = None
+    """Where the reviewer left off."""
     versions: set[str] = set()
     """The keys of the versions whose diff the reviewer has worked through."""
 
@@ -29,12 +31,8 @@ def save_progress(desk: Desk, run_id: str, now: Progress, unmarked: set[str]) ->
     """Merged with what is stored, so that two apps on one run keep each other's marks."""
     with desk.store.writing():
         kept = load_progress(desk, run_id)
-        merged = Progress(
-            marks=(kept.marks | now.marks) - unmarked,
-            path=storable(now.path) if now.path else kept.path,
-            line=now.line if now.path else kept.line,
-            versions=kept.versions | now.versions,
-        )
+        place = replace(now.place, path=storable(now.place.path)) if now.place else kept.place
+        merged = Progress(marks=(kept.marks | now.marks) - unmarked, place=place, versions=kept.versions | now.versions)
         desk.store.keep_note(run_id, "progress", msgspec.json.encode(merged))
 
 

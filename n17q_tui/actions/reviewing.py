@@ -1,6 +1,7 @@
 """Joins a run with its trees, the evidence and the target."""
 
 import dataclasses
+from collections.abc import Callable
 
 from n17q_tui.actions.desk import Desk
 from n17q_tui.evidence.order import rank_by_path
@@ -47,7 +48,8 @@ def glance(desk: Desk, run: Run) -> Review:
     )
 
 
-def analyse(desk: Desk, seen: Review) -> Review:
+def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -> Review:
+    """`pace` is called often, and may pause the work or raise to end it."""
     # Imported here to keep the rules off the way to the first frame.
     from n17q_tui.evidence.case import Case
     from n17q_tui.evidence.judge import findings_of
@@ -62,6 +64,7 @@ def analyse(desk: Desk, seen: Review) -> Review:
         policy=seen.policy,
         standing=standing_of(desk, run),
         receipts=receipts_of(run),
+        pace=pace,
     )
     return dataclasses.replace(
         seen,
@@ -71,6 +74,12 @@ def analyse(desk: Desk, seen: Review) -> Review:
         findings=findings_of(case),
         receipts=case.receipts,
     )
+
+
+def pulse(desk: Desk, run_id: str, target: str | None) -> tuple[int, bool, str | None]:
+    """Cheap, and different whenever a new review would be: the run's length, whether it is live, its target."""
+    commit = desk.repository.commit(target) if desk.repository and target else None
+    return desk.store.length(run_id), is_running(desk.folder, run_id), commit
 
 
 def standing_of(desk: Desk, run: Run) -> Standing:
@@ -85,8 +94,6 @@ def _policy(desk: Desk, run: Run) -> tuple[Policy, tuple[str, ...]]:
     """The repository's part is read from the base, so that a run cannot loosen its own policy."""
     data = desk.objects.content(desk.objects.entry(run.version.base_tree, REPOSITORY_CONFIG))
     try:
-        return desk.config.policy.tightened(
-            parse_config(data, RepositoryConfig, REPOSITORY_CONFIG).policy
-        ), ()
+        return desk.config.policy.tightened(parse_config(data, RepositoryConfig, REPOSITORY_CONFIG).policy), ()
     except BadInput as error:
         return desk.config.policy, (f"The repository's policy is not applied. {error}",)

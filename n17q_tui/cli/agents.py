@@ -10,9 +10,7 @@ if TYPE_CHECKING:
     from n17q_tui.actions.desk import Desk
     from n17q_tui.actions.running import Job
 
-agent_option = click.option(
-    "--agent", required=True, metavar="NAME", help="claude-code, codex, or one of yours."
-)
+agent_option = click.option("--agent", required=True, metavar="NAME", help="claude-code, codex, or one of yours.")
 note_option = click.option("--note", default="", metavar="TEXT", help="Something more to tell the agent.")
 sandbox_option = click.option(
     "--no-sandbox",
@@ -25,9 +23,7 @@ sandbox_option = click.option(
 @click.command()
 @click.argument("task")
 @agent_option
-@click.option(
-    "--scope", multiple=True, metavar="GLOB", help="A path that the task may change. Repeat for more."
-)
+@click.option("--scope", multiple=True, metavar="GLOB", help="A path that the task may change. Repeat for more.")
 @sandbox_option
 @json_option
 def run(task: str, agent: str, scope: tuple[str, ...], as_json: bool) -> None:

@@ -21,9 +21,7 @@ def approve(source: str, acknowledge: bool, include_overlay: bool, as_json: bool
         if include_overlay:
             deciding.include_overlay(desk, run_id)
         seen = deciding.approve(desk, run_id, acknowledge=acknowledge)
-    text = (
-        f"Approved version {seen.run.version_number()}. `n17q accept {run_id}` commits it to {seen.target}."
-    )
+    text = f"Approved version {seen.run.version_number()}. `n17q accept {run_id}` commits it to {seen.target}."
     answer_review(as_json, seen, text)
 
 

@@ -32,9 +32,7 @@ def review_document(review: Review) -> Json:
         "gaps": list(review.gaps),
         "findings": [_fields(f, "rule severity path line event message") for f in review.findings],
         "commands": [{"event": c.id, **_fields(c, "command outcome exit_code")} for c in run.all(Command)],
-        "edits": [
-            {"event": edit.id, "path": edit.path} for edit in run.all(Edit) if edit.outcome == "succeeded"
-        ],
+        "edits": [{"event": edit.id, "path": edit.path} for edit in run.all(Edit) if edit.outcome == "succeeded"],
         "tests": [_fields(t, "event runner outcome scope passed failed skipped stale") for t in review.tests],
         "denials": [{"event": denial.id, **_fields(denial, "action reason")} for denial in run.all(Denial)],
         "checkpoints": [{"event": w.event.id, **_fields(w, "id tree complete")} for w in run.waypoints],
@@ -68,11 +66,7 @@ def summary_document(row: Summary) -> Json:
 
 
 def _file(file: RankedFile, count: Count) -> Json:
-    return (
-        _fields(file.change, "path old_path status")
-        | _fields(file, "tier reason")
-        | _fields(count, "added removed")
-    )
+    return _fields(file.change, "path old_path status") | _fields(file, "tier reason") | _fields(count, "added removed")
 
 
 def _approval(review: Review) -> Json | None:

@@ -24,9 +24,7 @@ TABS = ("overview", "changes", "receipts", "trace", "policy", "checkpoints", "co
 
 @click.command("open", hidden=True)
 @click.argument("source", required=False, shell_complete=complete_source)
-@click.option(
-    "--tab", type=click.Choice(TABS, case_sensitive=False), default="overview", help="The tab to open on."
-)
+@click.option("--tab", type=click.Choice(TABS, case_sensitive=False), default="overview", help="The tab to open on.")
 def open_(source: str | None, tab: str) -> None:
     """Open the inbox, or one run."""
     from n17q_tui.cli.terminal import open_app
@@ -79,9 +77,7 @@ def check(source: str, as_json: bool) -> None:
     from n17q_tui.model.text import one_line
 
     seen = review(*opened(source))
-    answer_review(
-        as_json, seen, "\n".join(one_line(finding_line(found)) for found in seen.findings) or "No findings."
-    )
+    answer_review(as_json, seen, "\n".join(one_line(finding_line(found)) for found in seen.findings) or "No findings.")
     if seen.blocks:
         raise Refused(f"Blocked by {listed(sorted({found.rule for found in seen.blocks}))}.")
 

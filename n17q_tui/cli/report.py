@@ -15,10 +15,7 @@ def review_report(review: Review) -> str:
 
 
 def finding_line(found: Finding) -> str:
-    return (
-        f"{wording.MARKS[found.severity]} {found.message}  {wording.place_of(found)}".rstrip()
-        + f"  [{found.rule}]"
-    )
+    return f"{wording.MARKS[found.severity]} {found.message}  {wording.place_of(found)}".rstrip() + f"  [{found.rule}]"
 
 
 def inbox_report(rows: Sequence[Summary]) -> str:

@@ -1,6 +1,6 @@
 """Everything that a rule may look at."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from n17q_tui.model.change import Contents, FileChange
@@ -18,3 +18,5 @@ class Case:
     policy: Policy
     standing: Standing
     receipts: Sequence[Receipt]
+    pace: Callable[[], None] = lambda: None
+    """Long loops call it, so that they can be paused or ended."""

@@ -1,6 +1,6 @@
 """Blocks of lines that were moved, within a file or between files, and perhaps indented anew."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from n17q_tui.model.change import UNKNOWN_LINE, Contents, FileChange
 
@@ -10,9 +10,10 @@ Moves = dict[tuple[str, str, int], str]
 _LINES, _LETTERS = 3, 30
 
 
-def moved_blocks(changes: Sequence[FileChange], contents: Contents) -> Moves:
+def moved_blocks(changes: Sequence[FileChange], contents: Contents, pace: Callable[[], None]) -> Moves:
     windows: dict[str, dict[int, tuple[str, int, int]]] = {"+": {}, "-": {}}
     for change in changes:
+        pace()
         for hunk in contents.hunks(change, context=0):
             # A block that stays in its hunk was only indented anew.
             removed, added = dict(_windows(hunk.side("-"))), dict(_windows(hunk.side("+")))

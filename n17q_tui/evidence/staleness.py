@@ -1,5 +1,7 @@
 """Which steps changed the tree after a command had run."""
 
+from itertools import pairwise
+
 from n17q_tui.model.events import Checkpoint, Command, Edit, Event, Version
 from n17q_tui.model.run import Run
 
@@ -10,10 +12,9 @@ CLOCK_SLACK = 0.05
 def tree_changes(run: Run) -> list[Event]:
     edits = [edit for edit in run.all(Edit) if edit.outcome == "succeeded" and not edit.outside]
     checkpoints = [checkpoint for checkpoint in run.all(Checkpoint) if checkpoint.paths]
-    versions = run.all(Version)
     reworked = [
         new
-        for old, new in zip(versions, versions[1:], strict=False)
+        for old, new in pairwise(run.all(Version))
         if new.cause in ("hook", "reviewer") and new.final_tree != old.final_tree
     ]
     return sorted([*edits, *checkpoints, *reworked], key=lambda event: event.id)

@@ -21,7 +21,9 @@ def threads_of(run: Run, changes: Sequence[FileChange], contents: Contents) -> l
         if update.comment not in comments:
             continue
         edits = {"body": update.body, "intent": update.intent, "replacement": update.replacement}
-        given = {name: value for name, value in edits.items() if value is not None}
+        given: dict[str, str | None] = {name: value for name, value in edits.items() if value is not None}
+        if update.intent not in (None, "suggestion"):
+            given["replacement"] = None
         comments[update.comment] = replace(comments[update.comment], **given)
         if update.resolved is not None:
             resolved[update.comment] = update.resolved

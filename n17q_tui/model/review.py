@@ -15,9 +15,7 @@ from n17q_tui.model.run import Run
 
 State = Literal["running", "draft", "approved", "accepted", "rejected"]
 Verdict = Literal["clear", "attention", "blocked"]
-Tier = Literal[
-    "authority", "verification", "dependencies", "source", "tests", "docs", "generated", "cosmetic"
-]
+Tier = Literal["authority", "verification", "dependencies", "source", "tests", "docs", "generated", "cosmetic"]
 TIERS: tuple[Tier, ...] = get_args(Tier)
 
 

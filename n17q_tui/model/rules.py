@@ -44,9 +44,7 @@ RULES: dict[str, Severity] = {
 }
 """Each rule's usual severity."""
 
-TAMPERING = frozenset(
-    {"test-deleted", "test-weakened", "test-skipped", "gate-loosened", "test-special-cased"}
-)
+TAMPERING = frozenset({"test-deleted", "test-weakened", "test-skipped", "gate-loosened", "test-special-cased"})
 STRICT = TAMPERING | {"claim-unsupported", "secret-added", "network-denied"}
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from n17q_tui.model.events import Acceptance, Anchor, Launch, Rejection
+from n17q_tui.model.events import Acceptance, Anchor, Exit, Launch, Rejection
 from n17q_tui.model.review import TIERS, Receipt, Review
 from n17q_tui.model.rules import Finding, Severity
 from n17q_tui.model.text import plural
@@ -36,9 +36,7 @@ def age(then: float | None, now: float) -> str:
     if then is None:
         return ""
     units = (("y", 31_536_000), ("d", 86_400), ("h", 3600), ("m", 60))
-    return next(
-        (f"{int((now - then) // size)}{unit} ago" for unit, size in units if now - then >= size), "just now"
-    )
+    return next((f"{int((now - then) // size)}{unit} ago" for unit, size in units if now - then >= size), "just now")
 
 
 def result_of(receipt: Receipt) -> str:
@@ -67,9 +65,7 @@ def change_of(review: Review) -> str:
     added = sum(count.added or 0 for count in review.counts.values())
     removed = sum(count.removed or 0 for count in review.counts.values())
     size = f"  +{added:,} −{removed:,}" if review.analysed else ""
-    return f"{plural(len(review.files), 'file')}{size} · " + ", ".join(
-        f"{tiers[t]:,} {t}" for t in TIERS if tiers[t]
-    )
+    return f"{plural(len(review.files), 'file')}{size} · " + ", ".join(f"{tiers[t]:,} {t}" for t in TIERS if tiers[t])
 
 
 def workspace_of(review: Review) -> str:
@@ -97,9 +93,7 @@ def decision_of(review: Review) -> str | None:
     run, closure = review.run, review.run.closure
     if isinstance(closure, Acceptance):
         target, commit = closure.target.removeprefix("refs/heads/"), closure.commit[:7]
-        how = (
-            f"{target} already held it, at {commit}" if closure.already_there else f"on {target} as {commit}"
-        )
+        how = f"{target} already held it, at {commit}" if closure.already_there else f"on {target} as {commit}"
         return f"Accepted by {closure.by}: {how}"
     if isinstance(closure, Rejection):
         return f"Rejected by {closure.by}: {closure.reason}"
@@ -110,3 +104,10 @@ def decision_of(review: Review) -> str | None:
     if review.lapse:
         return f"The approval by {run.approval.by} has lapsed: {review.lapse}"
     return f"Version {run.version_number()} is approved by {run.approval.by}, and not yet accepted"
+
+
+def ending_of(end: Exit) -> str:
+    """Completes "The agent …"."""
+    failed = "failed" if end.exit_code is None else f"failed with exit code {end.exit_code}"
+    words = {"failed": failed, "cancelled": "was stopped", "timed-out": "ran out of time", "interrupted": "was cut off"}
+    return words.get(end.outcome, "finished")

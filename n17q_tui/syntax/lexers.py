@@ -5,7 +5,7 @@ from functools import cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
-from pygments.token import Comment, Generic, Keyword, Name, Number, String
+from pygments.token import Comment, Generic, Keyword, Name, Number, String, is_token_subtype
 
 _KINDS = (
     (Comment, "comment"), (String, "string"), (Number, "constant"), (Keyword.Constant, "constant"),
@@ -22,7 +22,7 @@ def lexed(path: str, text: str) -> list[list[tuple[int, int, str]]]:
     lines: list[list[tuple[int, int, str]]] = [[]]
     column = 0
     for _, token, value in _lexer(alias).get_tokens_unprocessed(text + "\n") if alias else ():
-        kind = next((kind for family, kind in _KINDS if token in family), "")
+        kind = next((kind for family, kind in _KINDS if is_token_subtype(token, family)), "")
         for n, part in enumerate(value.split("\n")):
             if n:
                 lines.append([])

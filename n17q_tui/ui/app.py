@@ -1,0 +1,134 @@
+"""The app: its look, its first screen, and what every screen can do."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import ActiveBinding
+from textual.markup import escape
+from textual.screen import Screen
+
+from n17q_tui.actions.desk import Desk
+from n17q_tui.actions.opening import Opening
+from n17q_tui.model.errors import Failure
+from n17q_tui.model.shipped import shipped
+from n17q_tui.model.text import plural, printable, storable
+from n17q_tui.ui.keys import KEYS, bindings, check_remapping, keys_of
+from n17q_tui.ui.look import theme_of
+from n17q_tui.ui.pane import Pane
+
+T = TypeVar("T")
+_TYPING_PAUSE = 0.05
+
+
+class Leaving(Exception):
+    """Stops background work that nobody is waiting for any more."""
+
+
+class ReviewApp(App[None], inherit_bindings=False):
+    TITLE = "n17q"
+    BINDINGS = bindings("help theme command_palette quit")
+
+    def __init__(self, desk: Desk, opening: Opening | None = None, tab: str = "overview") -> None:
+        check_remapping(desk.config.keys)
+        super().__init__(css_path=sorted(shipped("styles").glob("*.tcss")))
+        self.desk, self._opening, self._tab = desk, opening, tab
+        self.search: re.Pattern[str] | None = None
+        self.look = "plain" if self.no_color else desk.config.ui.theme
+        self._last_input = 0.0
+        for look in ("dark", "light"):
+            self.register_theme(theme_of(look))
+        self.theme = "ansi-dark" if self.no_color else self.look
+        self.animation_level = "none"
+
+    def get_default_screen(self) -> Screen[Any]:
+        if self._opening:
+            from n17q_tui.ui.run_screen import RunScreen
+
+            return RunScreen(self._opening, self._tab)
+        from n17q_tui.ui.inbox import Inbox
+
+        return Inbox(self._tab)
+
+    def on_mount(self) -> None:
+        if self.desk.config.keys:
+            self.set_keymap(self.desk.config.keys)
+        # A key waits this long, several times over, for a thread that is busy analysing.
+        sys.setswitchinterval(0.0005)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key | events.MouseScrollDown | events.MouseScrollUp):
+            self._last_input = time.monotonic()
+        await super().on_event(event)
+
+    def pace(self) -> None:
+        """Long work calls this often, from its thread. It gives way to the keyboard, and ends with the app."""
+        if not self.is_running:
+            raise Leaving
+        if (since := time.monotonic() - self._last_input) < _TYPING_PAUSE:
+            time.sleep(_TYPING_PAUSE - since)
+
+    def background(
+        self, work: Callable[[], T], then: Callable[[T], Any], failed: Callable[[Exception], Any] | None = None
+    ) -> None:
+        """Do work in a thread, and hand its result or its failure back on the app's own."""
+
+        def run() -> None:
+            try:
+                self.call_later(then, work())
+            except (Failure, OSError) as error:
+                self.call_later(failed or self.explain, error)
+            except Leaving:
+                pass
+
+        self.run_worker(run, thread=True, group="background")
+
+    def say(self, message: str) -> None:
+        self.clear_notifications()
+        self.notify(printable(message), markup=False, timeout=3 + len(message) / 40)
+
+    def explain(self, error: Exception | str) -> None:
+        """A refusal that may be long, such as a hook's output, stays until it is dismissed."""
+        from n17q_tui.ui.dialogs.dialog import Dialog
+        from n17q_tui.ui.rows import paragraph
+
+        self.push_screen(Dialog("Not done", partial(paragraph, str(error))))
+
+    def key_for(self, name: str) -> str:
+        return keys_of(name, self.desk.config.keys)[0]
+
+    def copy(self, text: str, what: str = "") -> None:
+        self.copy_to_clipboard(storable(text))
+        self.say(f"Sent {what or plural(text.count(chr(10)) + 1, 'line')} to the terminal's clipboard.")
+
+    def repaint(self) -> None:
+        for screen in self.screen_stack:
+            for widget in screen.query("Canvas"):
+                widget.repaint() if isinstance(widget, Pane) else widget.refresh()
+
+    def actions_here(self, screen: Screen[Any]) -> dict[str, ActiveBinding]:
+        """The actions that have a key on this screen now, by name, the nearest pane's first."""
+        return {bound.binding.id: bound for bound in screen.active_bindings.values() if bound.binding.id}
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for name, bound in self.actions_here(screen).items():
+            if not isinstance(bound.node, Pane) and name != "command_palette":
+                keys = escape(" ".join(keys_of(name, self.desk.config.keys)))
+                yield SystemCommand(KEYS[name][2], keys, partial(self.run_action, bound.binding.action, bound.node))
+
+    def action_help(self) -> None:
+        from n17q_tui.ui.dialogs.help import help_dialog
+
+        self.push_screen(help_dialog(self.actions_here(self.screen), self.desk.config.keys))
+
+    def action_theme(self) -> None:
+        if self.no_color:
+            self.say("NO_COLOR is set, so there is only one theme.")
+            return
+        self.look = self.theme = "light" if self.look == "dark" else "dark"
+        self.repaint()

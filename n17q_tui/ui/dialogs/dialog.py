@@ -1,0 +1,87 @@
+"""A box over the screen: something to read, and perhaps a yes or a line to type."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Input
+
+from n17q_tui.model.text import one_line
+from n17q_tui.ui.canvas import Bar, hint
+from n17q_tui.ui.pane import Build, Pane
+
+
+class Dialog(ModalScreen[str | None], inherit_bindings=False):
+    """Dismissed with None, unless the person says yes."""
+
+    BINDINGS: ClassVar = [
+        Binding("enter", "confirm", id="confirm", priority=True),
+        Binding("escape,q,question_mark", "dismiss(None)", id="dismiss"),
+        Binding("down,j", "scroll(1)"),
+        Binding("up,k", "scroll(-1)"),
+        Binding("pagedown", "scroll(8)"),
+        Binding("pageup", "scroll(-8)"),
+    ]
+    ALLOW_SELECT = False
+    AUTO_FOCUS = "Input, TextArea"
+    chrome = 8
+    """The lines that the box needs besides its body."""
+
+    def __init__(self, title: str, rows: Build, verb: str = "") -> None:
+        super().__init__()
+        self._rows, self._verb = rows, verb
+        self.heading, self.keys, self.body = Bar("panel"), Bar("panel", classes="keys"), Pane()
+        self.body.ground, self.body.cursor_shown, self.body.can_focus = "panel", False, False
+        self.heading.show([(f" {title}", "strong")])
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(self.heading, *self.parts(), self.keys, classes="box")
+
+    def parts(self) -> Iterable[Widget]:
+        return [self.body]
+
+    def on_mount(self) -> None:
+        yes = [hint("enter", self._verb, "confirm")] if self._verb else []
+        self.keys.show_items([*yes, hint("esc", "cancel" if self._verb else "close", "dismiss")])
+        self.body.show(self._rows)
+        self.fit_body()
+
+    def on_resize(self) -> None:
+        self.fit_body()
+
+    def fit_body(self) -> None:
+        """As tall as its rows, which depend on its width, up to what the screen has room for."""
+        self.body.styles.height = max(1, min(len(self._rows(self.body_width)), self.app.size.height - self.chrome))
+
+    @property
+    def body_width(self) -> int:
+        """From the box's size in dialogs.tcss, since the height is set before the first layout."""
+        return min(self.app.size.width - 4, 84) - 5
+
+    def action_scroll(self, rows: int) -> None:
+        self.body.scroll_rows(rows)
+
+    def action_confirm(self) -> None:
+        self.dismiss("yes")
+
+
+class Question(Dialog):
+    """Dismissed with the line that was typed."""
+
+    chrome = 10
+
+    def __init__(self, title: str, rows: Build, verb: str, label: str, text: str = "", optional: bool = False) -> None:
+        super().__init__(title, rows, verb)
+        self._optional = optional
+        self.entry = Input(one_line(text), label, select_on_focus=False, compact=True)
+
+    def parts(self) -> Iterable[Widget]:
+        return [self.body, self.entry]
+
+    def action_confirm(self) -> None:
+        if self.entry.value.strip() or self._optional:
+            self.dismiss(self.entry.value.strip())

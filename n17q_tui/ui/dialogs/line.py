@@ -1,0 +1,28 @@
+"""One line to type, at the foot of the screen."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal
+from textual.screen import ModalScreen
+from textual.widgets import Input
+
+from n17q_tui.ui.canvas import Bar
+
+
+class LineEntry(ModalScreen[str | None], inherit_bindings=False):
+    BINDINGS: ClassVar = [Binding("escape", "dismiss(None)")]
+
+    def __init__(self, label: str, placeholder: str = "") -> None:
+        super().__init__()
+        self._label, self._placeholder = label, placeholder
+
+    def compose(self) -> ComposeResult:
+        label = Bar("panel")
+        label.show([(f" {self._label}", "accent bold")])
+        label.styles.width = len(self._label) + 2
+        yield Horizontal(label, Input(placeholder=self._placeholder, compact=True))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        self.dismiss(event.value)

@@ -1,0 +1,1 @@
+"""Drawing one file's diff."""

@@ -1,0 +1,87 @@
+"""The words around a diff: the file list, the file's title, and the note beside each hunk."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from n17q_tui.evidence.authorship import authorship
+from n17q_tui.model.change import Contents, Count, FileChange, Hunk
+from n17q_tui.model.events import Checkpoint
+from n17q_tui.model.review import Review
+from n17q_tui.model.text import first_line
+from n17q_tui.ui.diff.shelf import YOURS, File, Marks, Shelf
+from n17q_tui.ui.rows import LazyRows, Line, Row
+from n17q_tui.ui.spans import Span, tail, width_of
+
+_GROUPS = {"authority": "warn", "verification": "warn", YOURS: "accent"}
+_STATUS = {"added": "good", "deleted": "block"}
+
+
+def file_rows(shelf: Shelf, review: Review, marks: Marks, width: int) -> tuple[Sequence[Line], list[int]]:
+    """The list's rows, and the row of each file."""
+    items: list[str | File] = []
+    places = []
+    for n, file in enumerate(shelf.files):
+        if n == 0 or file.group != shelf.files[n - 1].group:
+            items.append(file.group)
+        places.append(len(items))
+        items.append(file)
+    names = Counter(file.change.path.rpartition("/")[2] for file in shelf.files if file.group != YOURS)
+    commented = {thread.anchor.path for thread in review.open_threads if thread.anchor}
+    flagged = {found.path: found.severity for found in [*review.warnings, *review.blocks]}
+
+    def row(item: str | File) -> Row:
+        if isinstance(item, str):
+            note = {"generated": "  folded", YOURS: "  uncommitted"}.get(item, "")
+            return Row([(item.upper(), f"bold {_GROUPS.get(item, 'dim')}"), (note, "dim")], stop=False)
+        path, ours = item.change.path, item.group != YOURS
+        done, severity = ours and marks.has_file(item.change), flagged.get(path) if ours else None
+        mark = ("✓ ", "good") if done else ("✗ " if severity == "block" else "! ", severity) if severity else ("  ", "")
+        right = [("● ", "accent")] * (ours and path in commented)
+        right += size_of(shelf.counts.get(path)) if ours and width >= 26 else []
+        room = width - 2 - (width_of(right) + 1 if right else 0)
+        name = path.rpartition("/")[2]
+        # The folder is left out when it does not fit, unless the name alone would not tell two files apart.
+        folder, _, name = tail(path if len(path) <= room or names[name] > 1 else name, room).rpartition("/")
+        left = [mark, (folder and f"{folder}/", "dim"), (name, "dim" if done else "")]
+        return Row(left, right, key=item.key, content=path)
+
+    return LazyRows(items, row), places
+
+
+def size_of(count: Count | None) -> list[Span]:
+    if count is None:
+        return []
+    if count.added is None:
+        return [("binary", "dim")]
+    added = [(f"+{count.added}", "good")] if count.added else []
+    return [*added, *([(" " * len(added) + f"−{count.removed}", "block")] if count.removed else [])]
+
+
+def file_title(shelf: Shelf, index: int, marks: Marks, width: int) -> tuple[list[Span], list[Span]]:
+    file = shelf.files[index]
+    change, theirs = file.change, [file for file in shelf.files if file.group != YOURS]
+    done = sum(marks.has_file(file.change) for file in theirs) if marks.progress.marks else 0
+    right = [(f"{done} reviewed · " if done else "", "good"), (f"{index + 1} of {len(theirs)} ", "dim")]
+    right = [] if file.group == YOURS else right
+    status = [] if change.status == "modified" else [(f"{change.status} ", _STATUS.get(change.status, "dim"))]
+    size = [] if file.group == YOURS else size_of(shelf.counts.get(change.path))
+    path = tail(change.path, max(16, width - width_of([*right, *status, *size]) - 6))
+    reason = (f"{'  ' * bool(size)}{file.reason}", _GROUPS.get(file.group, "dim"))
+    return [(f" {path}  ", "strong"), *status, *size, reason], right
+
+
+def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk) -> list[Span]:
+    if not review.analysed or (review.run.origin.source in ("worktree", "patch") and review.run.agent is None):
+        return []
+    who = authorship(review, contents, change, hunk)
+    if who.step is None:
+        return [("not in the log", "dim")] if review.run.origin.source == "log" else []
+    if review.run.agent is None and isinstance(who.step, Checkpoint):
+        return [(first_line(who.step.label, 40), "dim")]
+    step = f"step {who.step.id}"
+    if not isinstance(who.step, Checkpoint):
+        step += "" if who.logged else ", partly not in the log"
+    elif review.run.origin.source == "log" or who.tested is not None:
+        step = f"not in the log, seen at {step}"
+    tested = {True: " · tests ran since", False: " · not tested since", None: ""}[who.tested]
+    return [(step, "dim"), (tested, "dim" if who.tested else "warn")]

@@ -1,0 +1,151 @@
+"""Turns a sheet into rows. One layout serves the unified and the split view, wrapped or not."""
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import accumulate, pairwise, zip_longest
+
+from msgspec import Struct
+from rich.cells import chop_cells
+
+from n17q_tui.evidence.moves import Moves
+from n17q_tui.model.change import UNKNOWN_LINE, Hunk
+from n17q_tui.model.text import plural
+from n17q_tui.ui.diff.code import Code, CodeRow, as_shown, body_of
+from n17q_tui.ui.diff.sheet import Sheet
+from n17q_tui.ui.rows import Line, Row, paragraph
+from n17q_tui.ui.spans import Span, arrange
+
+WHOLE_FILE = 10**9
+
+
+class View(Struct, frozen=True):
+    split: bool = False
+    wrap: bool = False
+    context: int = 0
+    """Lines around each hunk, beyond the usual three."""
+
+
+class HunkRow(Struct, gc=False):
+    sheet: Sheet
+    hunk: int
+    skipped: int
+    aside: Callable[[int], Sequence[Span]]
+    """Asked only when the row is drawn, since finding a hunk's step takes time."""
+
+    @property
+    def key(self) -> Hashable:
+        return ("hunk", self.hunk)
+
+    @property
+    def link(self) -> None:
+        return None
+
+    @property
+    def stop(self) -> bool:
+        return True
+
+    @property
+    def text(self) -> str:
+        return ""
+
+    def spans(self, width: int, scroll: int) -> Sequence[Span]:
+        left = [("── ", "rule")] if not self.skipped else [("┄┄ ", "rule"), (f"{plural(self.skipped, 'line')} ", "dim")]
+        if (function := self.sheet.enclosing(self.sheet.hunks[self.hunk])) and UNKNOWN_LINE not in function:
+            left += [("── " if self.skipped else "", "rule"), (f"{function} ", "accent")]
+        elif not self.skipped:
+            left = []
+        aside = self.aside(self.hunk)
+        return arrange(left, [(" ", ""), *aside, (" ──", "rule")] if aside else (), width, ("─", "rule"))
+
+
+def gutter(sheet: Sheet, view: View) -> int:
+    return (sheet.digits + 1) * (1 if view.split else len(sheet.columns))
+
+
+def diff_rows(
+    sheet: Sheet,
+    width: int,
+    view: View,
+    moves: Moves | None = None,
+    aside: Callable[[int], Sequence[Span]] = lambda hunk: (),
+) -> list[Line]:
+    rows: list[Line] = [row for remark in sheet.remarks for row in paragraph(remark, width, "warn", [("◆ ", "warn")])]
+    moves, shown_to = moves or {}, 0
+    for index, hunk in enumerate(sheet.hunks):
+        limit = sheet.hunks[index + 1].new_start - 1 if index + 1 < len(sheet.hunks) else len(sheet.new)
+        codes = _with_context(sheet, hunk, view.context, shown_to, limit)
+        skipped = 0 if sheet.partial else codes[0].new - 1 - shown_to
+        shown_to = codes[-1].new - (codes[-1].sign == "-")
+        rows.append(HunkRow(sheet, index, skipped, aside))
+        lines = _side_by_side(codes) if view.split else zip(codes)
+        code_rows = [CodeRow(sheet, moves, index, sides) for sides in lines]
+        if view.wrap:
+            room = ((width - 1) // 2 if view.split else width) - gutter(sheet, view) - 2
+            code_rows = [piece for row in code_rows for piece in _wrapped(row, max(4, room))]
+        rows += _known(code_rows) if sheet.partial else code_rows
+    if sheet.hunks and not sheet.partial and shown_to < len(sheet.new):
+        rows.append(Row([("┄┄ ", "rule"), (plural(len(sheet.new) - shown_to, "line"), "dim")], stop=False))
+    return rows
+
+
+def _with_context(sheet: Sheet, hunk: Hunk, extra: int, shown_to: int, limit: int) -> list[Code]:
+    codes = _paired([Code(*line) for line in hunk.numbered() if line[0] in " +-"] or [Code(" ", 1, 1, "")])
+    if not extra:
+        return codes
+    last = codes[-1]
+    old_end, new_end = last.old + (last.sign != "+"), last.new + (last.sign != "-")
+
+    def context(start: int, stop: int, shift: int) -> list[Code]:
+        return [Code(" ", n + shift, n, sheet.new[n - 1]) for n in range(start, stop)]
+
+    above = context(max(shown_to + 1, hunk.new_start - extra), hunk.new_start, hunk.old_start - hunk.new_start)
+    return [*above, *codes, *context(new_end, min(limit + 1, new_end + extra), old_end - new_end)]
+
+
+def _paired(codes: list[Code]) -> list[Code]:
+    """Within a run of changes, the nth added line is taken to replace the nth removed one."""
+    removed: deque[Code] = deque()
+    for code in codes:
+        if code.sign == "-":
+            removed.append(code)
+        elif code.sign == " ":
+            removed.clear()
+        elif removed:
+            old = removed.popleft()
+            old.mate, code.mate = code.text, old.text
+    return codes
+
+
+def _side_by_side(codes: list[Code]) -> Iterator[tuple[Code | None, ...]]:
+    run: dict[str, list[Code]] = {"-": [], "+": []}
+    for code in codes:
+        if code.sign == " ":
+            yield from zip_longest(run["-"], run["+"])
+            yield code, code
+            run = {"-": [], "+": []}
+        else:
+            run[code.sign].append(code)
+    yield from zip_longest(run["-"], run["+"])
+
+
+def _wrapped(row: CodeRow, room: int) -> list[CodeRow]:
+    texts = [body_of(row.sheet, code) if code else "" for code in row.sides]
+    if all(len(text) <= room and text.isascii() and text.isprintable() for text in texts):
+        return [row]
+    cuts = [pairwise([0, *accumulate(map(len, chop_cells(as_shown(text), room)))]) for text in texts]
+    pieces = enumerate(zip_longest(*cuts, fillvalue=(0, 0)))
+    return [CodeRow(row.sheet, row.moves, row.hunk, row.sides, piece, n > 0) for n, piece in pieces] or [row]
+
+
+def _known(rows: list[CodeRow]) -> list[Line]:
+    """With each run of stand-ins for unrecorded lines folded into one row."""
+    unknown = Row([("┄┄ ", "rule"), ("lines not recorded", "dim")], stop=False)
+    kept: list[Line] = []
+    for row in rows:
+        sides = tuple(code if code and not code.text.startswith(UNKNOWN_LINE) else None for code in row.sides)
+        if any(sides):
+            row.sides = sides
+            kept.append(row)
+        elif not kept or kept[-1] is not unknown:
+            kept.append(unknown)
+    return kept

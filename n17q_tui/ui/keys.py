@@ -1,0 +1,100 @@
+"""Every key, by the name under which the configuration can remap it."""
+
+from collections.abc import Mapping
+
+from textual.binding import Binding, BindingType
+
+from n17q_tui.model.errors import BadInput
+
+# Name: keys, the footer's word, what it does.
+KEYS = {
+    "down": ("j,down", "down", "Move down"),
+    "up": ("k,up", "up", "Move up"),
+    "page_down": ("pagedown,ctrl+d", "page", "Move down a page"),
+    "page_up": ("pageup,ctrl+u", "page", "Move up a page"),
+    "top": ("g,home", "top", "Go to the top"),
+    "bottom": ("G,end", "bottom", "Go to the bottom"),
+    "left": ("h,left", "left", "Scroll left"),
+    "right": ("l,right", "right", "Scroll right"),
+    "follow": ("enter", "open", "Follow the link under the cursor"),
+    "back": ("escape", "back", "Go back"),
+    "next_pane": ("tab,shift+tab", "pane", "Switch pane"),
+    "search": ("/", "search", "Search"),
+    "next_match": ("n", "next", "Go to the next match"),
+    "previous_match": ("N", "previous", "Go to the previous match"),
+    "select": ("v", "range", "Start or end a range"),
+    "copy": ("y", "copy", "Copy the line or range"),
+    "filter": ("f", "filter", "Filter the list"),
+    "next_hunk": ("]", "hunk", "Go to the next hunk"),
+    "previous_hunk": ("[", "hunk", "Go to the previous hunk"),
+    "next_file": ("}", "file", "Go to the next file"),
+    "previous_file": ("{", "file", "Go to the previous file"),
+    "find_file": ("f", "find", "Find a file"),
+    "mark_file": ("space", "reviewed", "Mark the file reviewed, and move on"),
+    "mark_hunk": ("m", "mark hunk", "Mark the hunk reviewed, and move on"),
+    "next_unreviewed": ("u", "unreviewed", "Go to the next unreviewed hunk"),
+    "to_step": ("t", "step", "Go to this step in the trace"),
+    "split": ("s", "split", "Switch between unified and split"),
+    "wrap": ("w", "wrap", "Wrap long lines, or scroll them"),
+    "whitespace": ("W", "whitespace", "Hide or show changes of whitespace"),
+    "more_context": ("+,=", "context", "Show more context"),
+    "less_context": ("-", "context", "Show less context"),
+    "whole_file": ("z", "whole file", "Show the whole file, or only its hunks"),
+    "file_list": ("F", "files", "Hide or show the file list"),
+    "compare": ("b", "compare", "Compare segments, checkpoints or versions"),
+    "editor": ("e", "editor", "Open the file in your editor"),
+    "drop_hunk": ("d", "drop", "Drop the hunk from the change"),
+    "drop_file": ("D", "drop file", "Drop the file from the change"),
+    "undo_drop": ("U", "undo", "Undo the last drop"),
+    "comment_file": ("C", "on file", "Comment on the file"),
+    "next_step": ("]", "step", "Go to the next step"),
+    "previous_step": ("[", "step", "Go to the previous step"),
+    "so_far": ("s", "change so far", "Show the whole change up to this step"),
+    "raw": ("o", "raw", "Show or hide the raw record"),
+    "resume": ("R", "resume", "Resume from this checkpoint"),
+    "edit_comment": ("e", "edit", "Edit the comment"),
+    "resolve": ("space", "resolve", "Resolve or reopen the comment"),
+    "overview": ("1", "overview", "Show the overview"),
+    "changes": ("2", "changes", "Show the changes"),
+    "receipts": ("3", "receipts", "Show the receipts"),
+    "trace": ("4", "trace", "Show the trace"),
+    "policy": ("5", "policy", "Show the policy and denials"),
+    "checkpoints": ("6", "checkpoints", "Show the checkpoints"),
+    "comments": ("7", "comments", "Show the comments"),
+    "comment": ("c", "comment", "Comment"),
+    "copy_comments": ("Y", "copy all", "Copy the open comments as Markdown"),
+    "approve": ("a", "approve", "Approve this version"),
+    "accept": ("A", "accept", "Accept: commit the approved change"),
+    "reject": ("x", "reject", "Reject the run"),
+    "revise": ("r", "revise", "Send the open comments to an agent"),
+    "scope": ("S", "scope", "Let the task change more paths"),
+    "cancel": ("X", "stop agent", "Stop the agent, and keep its work"),
+    "new_run": ("r", "run agent", "Give an agent a task"),
+    "open_source": ("o", "open source", "Open a log, patch, branch or the working tree"),
+    "theme": ("T", "theme", "Switch between dark and light"),
+    "command_palette": ("ctrl+p,:", "commands", "Find a command by name"),
+    "help": ("?", "help", "Show the keys for this pane"),
+    "quit": ("q", "quit", "Quit"),
+}
+_SHOWN = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
+
+
+def bindings(names: str, through: str = "") -> list[BindingType]:
+    """Each name is also the action that it runs, or else the argument of the action `through`."""
+    return [
+        Binding(KEYS[name][0], f"{through}('{name}')" if through else name, KEYS[name][2], id=name, show=False)
+        for name in names.split()
+    ]
+
+
+def check_remapping(remapped: Mapping[str, str]) -> None:
+    for name, keys in remapped.items():
+        if name not in KEYS:
+            raise BadInput(f"The configuration's [keys] names {name}, which is no action. docs/keys.md lists them.")
+        if not all(key.strip() for key in keys.split(",")):
+            raise BadInput(f'The configuration gives no key for {name}. The comma key is written "comma".')
+
+
+def keys_of(name: str, remapped: Mapping[str, str]) -> list[str]:
+    """As they are shown."""
+    return [_SHOWN.get(key, key) for key in map(str.strip, remapped.get(name, KEYS[name][0]).split(","))]

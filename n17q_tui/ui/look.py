@@ -1,0 +1,66 @@
+"""Colours. Screens name roles, such as "warn" or "added keyword", and a look turns them into styles."""
+
+from functools import cache
+
+from rich.style import Style
+from textual.theme import Theme
+
+# Role: dark, light, no colour.
+_ROLES = {
+    "base": ("#d3d7de on #15181e", "#24292f on #ffffff", ""),
+    "panel": ("on #1f242d", "on #eff2f5", ""),
+    "cursor": ("on #2a3344", "on #dce8fa", "reverse"),
+    "resting": ("on #1f242d", "on #eff2f5", "bold"),
+    "strong": ("bold #f0f2f5", "bold #0f1216", "bold"),
+    "bold": ("bold", "bold", "bold"),
+    "dim": ("#8d96a5", "#5c6570", "dim"),
+    "rule": ("#39414e", "#c9d0d8", "dim"),
+    "accent": ("#7db3ff", "#0a5cc2", ""),
+    "tab": ("bold #f0f2f5 on #2f4468", "bold #ffffff on #0a5cc2", "bold reverse"),
+    "good": ("#79cf8e", "#14702f", ""),
+    "warn": ("#e9bb5f", "#855700", "bold"),
+    "block": ("#ff8a80", "#c01c28", "bold"),
+    "note": ("#8d96a5", "#5c6570", ""),
+    "found": ("#15181e on #e9bb5f", "#24292f on #ffe066", "reverse"),
+    "added": ("on #172a20", "on #e6f9eb", ""),
+    "removed": ("on #311d21", "on #ffedeb", ""),
+    "added-word": ("on #235235", "on #aeeebe", "bold underline"),
+    "removed-word": ("on #632a30", "on #ffc4c0", "bold underline"),
+    "moved": ("on #1c2538", "on #edf0ff", ""),
+    "named": ("bold #e9bb5f", "bold #855700", "reverse"),
+    "keyword": ("#c9a2f5", "#7a3fc4", ""),
+    "string": ("#a5d6a7", "#1d6b45", ""),
+    "comment": ("italic #8d96a5", "italic #5c6570", ""),
+    "constant": ("#f2b180", "#a34a00", ""),
+    "type": ("#7fd1d8", "#076b7a", ""),
+    "definition": ("#7db3ff", "#0a5cc2", ""),
+}
+LOOKS = ("dark", "light", "plain")
+
+
+@cache
+def style_of(look: str, roles: str) -> Style:
+    """Later roles win."""
+    return Style.combine(Style.parse(_ROLES[role][LOOKS.index(look)] or "none") for role in ("base", *roles.split()))
+
+
+def theme_of(look: str) -> Theme:
+    """The same colours for Textual's own widgets."""
+
+    def colour(role: str, background: bool = False) -> str:
+        style = style_of(look, role)
+        chosen = style.bgcolor if background else style.color
+        return chosen.name if chosen else ""
+
+    return Theme(
+        name=look,
+        dark=look == "dark",
+        primary=colour("accent"),
+        warning=colour("warn"),
+        error=colour("block"),
+        success=colour("good"),
+        foreground=colour("base"),
+        background=colour("base", True),
+        surface=colour("panel", True),
+        panel=colour("panel", True),
+    )

@@ -1,0 +1,229 @@
+"""A scrolling list of lines with a cursor. Only the visible lines are ever drawn."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+
+from n17q_tui.ui.canvas import Canvas, app_of
+from n17q_tui.ui.keys import bindings
+from n17q_tui.ui.rows import Line
+from n17q_tui.ui.spans import with_matches
+
+Build = Callable[[int], Sequence[Line]]
+"""Makes the rows for a width."""
+_MARGIN, _SIDEWAYS, _WHEEL = 3, 16, 3
+
+
+class Pane(Canvas, can_focus=True):
+    BINDINGS = bindings("down up page_down page_up top bottom left right follow select copy")
+
+    def __init__(
+        self,
+        moved: Callable[[], Any] = lambda: None,
+        chosen: Callable[[], Any] = lambda: None,
+        overrun: Callable[[int], Any] = lambda step: None,
+        *,
+        classes: str = "",
+    ) -> None:
+        """Tells its owner, without the delay of a message, when the person moves, chooses or runs off an end."""
+        super().__init__(classes=classes)
+        self._moved, self.chosen, self._overrun = moved, chosen, overrun
+        self.rows: Sequence[Line] = ()
+        self.cursor = self.top = self.sideways = 0
+        self.mark: int | None = None
+        """The other end of a range."""
+        self.ground, self.cursor_shown, self.always_active = "", True, False
+        self._build: Build = lambda width: ()
+        self._width = 0
+        self._strips: dict[tuple[int, str, str], Strip] = {}
+
+    @property
+    def row(self) -> Line | None:
+        return self.rows[self.cursor] if self.rows else None
+
+    @property
+    def selection(self) -> range:
+        ends = (self.cursor, self.cursor if self.mark is None else self.mark)
+        return range(min(ends), min(max(ends) + 1, len(self.rows)))
+
+    @property
+    def text_width(self) -> int:
+        """Less the cursor's column, a gap and the scroll indicator."""
+        return max(4, (self.size.width or self.app.size.width) - 3)
+
+    def show(self, build: Build, keep: bool = False) -> None:
+        """With `keep`, the cursor stays on the same line, at the same height."""
+        was, offset, before = self.row, self.cursor - self.top, self.cursor
+        self._build, self._width = build, self.text_width
+        self.rows = build(self._width)
+        if not keep:
+            self.cursor = self.top = self.sideways = offset = 0
+        elif was and was.key is not None and (self.cursor >= len(self.rows) or self.rows[self.cursor].key != was.key):
+            self.cursor = next((n for n, row in enumerate(self.rows) if row.key == was.key), self.cursor)
+        self.cursor = self._nearest_stop(self.cursor, 1)
+        self.top = self._clamped(self.cursor - offset) if keep else 0
+        self.mark = self.mark if keep and self.cursor == before else None
+        self.repaint()
+
+    def rebuild(self) -> None:
+        self.show(self._build, keep=True)
+
+    def repaint(self) -> None:
+        self._strips.clear()
+        self.refresh()
+
+    def go(self, index: int, direction: int = 1, lead: int | None = None) -> None:
+        """Put the cursor on a row. `lead` asks for that many rows above it, if it is not well in view."""
+        was, top, height = self.cursor, self.top, self.size.height or self.app.size.height
+        self.cursor = self._nearest_stop(index, direction)
+        margin = min(_MARGIN, (height - 1) // 2)
+        if lead is not None and not top <= self.cursor < top + height // 2:
+            self.top = self._clamped(self.cursor - lead)
+        else:
+            self.top = self._clamped(min(max(top, self.cursor + margin + 1 - height), self.cursor - margin))
+        if self.top != top or self.mark is not None:
+            self.refresh()
+        else:
+            self.refresh(*(Region(0, row - top, self.size.width, 1) for row in (was, self.cursor)))
+
+    def find(self, pattern: re.Pattern[str], direction: int, wrap: bool = True, start: int | None = None) -> bool:
+        count, start = len(self.rows), self.cursor if start is None else start
+        steps = count if wrap else count - 1 - start if direction > 0 else start
+        for step in range(1, steps + 1):
+            row = self.rows[index := (start + step * direction) % count]
+            if row.stop and pattern.search(row.text):
+                self.go(index, lead=self.size.height // 3)
+                self._moved()
+                return True
+        return False
+
+    def step(self, rows: int) -> None:
+        was = self.cursor
+        self.go(was + rows, 1 if rows > 0 else -1)
+        if self.cursor != was:
+            self._moved()
+        elif abs(rows) == 1 and self.mark is None:
+            self._overrun(rows)
+
+    def scroll_rows(self, rows: int) -> None:
+        self.top = self._clamped(self.top + rows)
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        index, state = self.top + y, ""
+        if self.cursor_shown and index in self.selection and self.rows[index].stop:
+            state = "cursor" if self.has_focus or self.always_active else "resting" if self.has_class("list") else ""
+        key = (index, state, self._indicator(y))
+        if (strip := self._strips.get(key)) is None:
+            if len(self._strips) > 2000:
+                self._strips.clear()
+            strip = self._strips[key] = self._draw(*key)
+        return strip
+
+    def _draw(self, index: int, state: str, indicator: str) -> Strip:
+        width = self.text_width
+        spans = self.rows[index].spans(width, self.sideways) if index < len(self.rows) else [(" " * width, "")]
+        if pattern := app_of(self).search:
+            spans = with_matches(spans, pattern)
+        edge = ("▌" if state == "cursor" else " ", "accent")
+        line = self.strip([edge, *spans, (" ", "")], f"{self.ground} {state}")
+        return line + self.strip([(indicator, "dim" if indicator == "┃" else "rule")], self.ground)
+
+    def _indicator(self, y: int) -> str:
+        """Drawn by hand, since Textual's scrollbar adds a third to the time of each key."""
+        height, count = self.size.height, len(self.rows)
+        if count > height:
+            length = max(1, height * height // count)
+            start = round(self.top * (height - length) / (count - height))
+            if start <= y < start + length:
+                return "┃"
+        return "│" if self.has_class("divided") else " "
+
+    def _clamped(self, top: int) -> int:
+        return max(0, min(top, len(self.rows) - self.size.height))
+
+    def _nearest_stop(self, index: int, direction: int) -> int:
+        count = len(self.rows)
+        index = max(0, min(index, count - 1))
+        ways = (range(index, count), range(min(index, count - 1), -1, -1))[::direction]
+        return next((n for way in ways for n in way if n < count and self.rows[n].stop), index)
+
+    def on_resize(self) -> None:
+        if self.text_width != self._width:
+            self.rebuild()
+        if self.size.height and self.cursor_shown:
+            self.go(self.cursor)
+        self.repaint()
+
+    def on_click(self, event: events.Click) -> None:
+        index = self.top + event.y
+        if event.x == self.size.width - 1 and len(self.rows) > self.size.height:
+            self.step(event.y * len(self.rows) // max(1, self.size.height - 1) - self.cursor)
+        elif index < len(self.rows) and self.rows[index].stop and event.chain > 1:
+            self.chosen()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        index = self.top + event.y
+        if index < len(self.rows) and self.rows[index].stop and event.x < self.size.width - 1:
+            self.mark, self.cursor = self.cursor if event.shift else None, index
+            self.refresh()
+            self._moved()
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if event.button == 1 and self.top + event.y != self.cursor and self.has_focus:
+            self.mark = self.cursor if self.mark is None else self.mark
+            self.step(self.top + event.y - self.cursor)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll_rows(_WHEEL)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll_rows(-_WHEEL)
+
+    def action_down(self) -> None:
+        self.step(1)
+
+    def action_up(self) -> None:
+        self.step(-1)
+
+    def action_page_down(self) -> None:
+        self.scroll_rows(self.size.height - 2)
+        self.step(self.size.height - 2)
+
+    def action_page_up(self) -> None:
+        self.scroll_rows(2 - self.size.height)
+        self.step(2 - self.size.height)
+
+    def action_top(self) -> None:
+        self.step(-len(self.rows) - 2)
+        self.scroll_rows(-len(self.rows))
+
+    def action_bottom(self) -> None:
+        self.step(len(self.rows) + 2)
+
+    def action_left(self) -> None:
+        self.sideways = max(0, self.sideways - _SIDEWAYS)
+        self.repaint()
+
+    def action_right(self) -> None:
+        visible = self.rows[self.top : self.top + self.size.height]
+        if any(len(row.text) * 2 > self.sideways + _SIDEWAYS for row in visible):
+            self.sideways += _SIDEWAYS
+            self.repaint()
+
+    def action_follow(self) -> None:
+        self.chosen()
+
+    def action_select(self) -> None:
+        self.mark = self.cursor if self.mark is None else None
+        self.refresh()
+
+    def action_copy(self) -> None:
+        rows = [self.rows[index] for index in self.selection]
+        app_of(self).copy("\n".join(row.text for row in rows if row.stop or not row.text))
+        self.mark = None
+        self.refresh()

@@ -1,0 +1,120 @@
+"""One run, in seven tabs."""
+
+import importlib
+import re
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from n17q_tui.actions.opening import Opening
+from n17q_tui.ui import banner
+from n17q_tui.ui.canvas import Bar, app_of
+from n17q_tui.ui.keys import bindings
+from n17q_tui.ui.links import Link, ToEvent
+from n17q_tui.ui.searching import SearchableScreen
+from n17q_tui.ui.session import Session
+from n17q_tui.ui.tabs.tab import Tab
+
+_POLL = 0.5
+
+
+class RunScreen(SearchableScreen):
+    BINDINGS: ClassVar = [
+        *bindings("back"),
+        *bindings("comment copy_comments approve accept reject revise scope cancel", through="flow"),
+        *bindings(" ".join(banner.TABS), through="tab"),
+    ]
+
+    def __init__(self, opening: Opening, tab: str) -> None:
+        super().__init__()
+        self.session = Session(app_of(self), opening, self._show)
+        self._title, self._tab_bar, self._footer = Bar("panel"), Bar(), Bar("panel")
+        self._tabs: dict[str, Tab] = {}
+        self._trail: list[tuple[str, Link | None]] = []
+        self.tab = self._make(tab)
+        self._body = Container(self.tab, id="body")
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._tab_bar, self._body, self._footer)
+
+    def on_mount(self) -> None:
+        self._show()
+        self.tab.main.focus(scroll_visible=False)
+        self.call_after_refresh(self._begin)
+
+    def _begin(self) -> None:
+        self.session.refresh()
+        self.set_interval(_POLL, self.session.refresh)
+
+    def on_resize(self) -> None:
+        self.show_bars()
+
+    def _make(self, name: str) -> Tab:
+        """A tab is imported and built when it is first shown."""
+        kind = getattr(importlib.import_module(f"n17q_tui.ui.tabs.{name}"), name.capitalize())
+        self._tabs[name] = kind(self, name)
+        return self._tabs[name]
+
+    def _show(self) -> None:
+        if self.is_attached:
+            self.tab.catch_up()
+            self.show_bars()
+
+    def show_bars(self) -> None:
+        session, width = self.session, self.app.size.width
+        self._title.show(*banner.title(session.review, width))
+        self._tab_bar.show_items(banner.tabs(session.review, self.tab.tab_name, width, app_of(self).key_for))
+        activity = banner.activity(session.review, session.busy, session.fault)
+        self._footer.show_keys([*self.tab.hints(), "help"], width, activity)
+
+    async def show_tab(self, name: str) -> None:
+        if name == self.tab.tab_name:
+            return
+        self.tab.display = False
+        fresh = name not in self._tabs
+        self.tab = self._make(name) if fresh else self._tabs[name]
+        if fresh:
+            await self._body.mount(self.tab)
+        self.tab.display = True
+        self.set_focus(self.tab.main, scroll_visible=False)
+        self._show()
+
+    async def follow(self, link: Link | None) -> None:
+        if link:
+            self._trail.append((self.tab.tab_name, self.tab.here()))
+            await self.show_tab(link.tab if isinstance(link, ToEvent) else "changes")
+            self.tab.reveal(link)
+
+    def find(self, pattern: re.Pattern[str], direction: int) -> bool:
+        return self.tab.find(pattern, direction)
+
+    async def action_back(self) -> None:
+        if self.clear():
+            return
+        if self._trail:
+            name, place = self._trail.pop()
+            self.tab.step_back()
+            await self.show_tab(name)
+            if place:
+                self.tab.reveal(place)
+        elif not self.tab.step_back():
+            self._to_inbox()
+
+    def _to_inbox(self) -> None:
+        from n17q_tui.ui.inbox import Inbox
+
+        if len(self.app.screen_stack) > 1:
+            self.app.pop_screen()
+        else:
+            self.app.push_screen(Inbox())
+
+    async def action_tab(self, name: str) -> None:
+        self._trail.clear()
+        await self.show_tab(name)
+
+    def action_flow(self, name: str) -> None:
+        """The dialogs behind these keys are loaded on first use."""
+        from n17q_tui.ui.flows import FLOWS
+
+        FLOWS[name](self.session)

@@ -1,0 +1,135 @@
+"""Events in words: one line for a list, and the detail beside it."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from n17q_tui.model import events as e
+from n17q_tui.model import wording
+from n17q_tui.model.review import Receipt, Review
+from n17q_tui.model.run import Run
+from n17q_tui.model.text import first_line, listed, plain_output
+from n17q_tui.ui.rows import BLANK, Line, Row, paragraph
+from n17q_tui.ui.spans import Span
+
+_OUTCOMES = {"succeeded": ("✓ ", "good"), "failed": ("✗ ", "block"), "unknown": ("? ", "dim")}
+_BASES = {"observed": "seen by n17q", "reported": "reported by the source", "inferred": "inferred"}
+_QUIET = (e.Read, e.Search, e.Notice, e.Checkpoint, e.Launch, e.Origin)
+
+
+def outcome_mark(call: e.Call) -> Span:
+    return _OUTCOMES[call.outcome]
+
+
+def receipt_mark(receipt: Receipt) -> Span:
+    if receipt.outcome == "passed":
+        return ("! ", "warn") if receipt.stale else _OUTCOMES["succeeded"]
+    return _OUTCOMES["unknown" if receipt.outcome == "unknown" else "failed"]
+
+
+def described(event: e.Event, run: Run) -> tuple[str, str]:
+    """A word for the kind of step, and its whole text."""
+    match event:
+        case e.Origin():
+            return "source", f"{event.source} {event.name}".strip()
+        case e.Prompt():
+            return event.purpose, event.text or event.title or "not recorded"
+        case e.Message():
+            final = run.segments[run.segment_number(event) - 1].account is event
+            return "account" if final else "said" if event.role == "agent" else event.role, event.text
+        case e.Plan():
+            return "plan", event.text
+        case e.Read():
+            return "read", event.path
+        case e.Search():
+            return "search", event.query
+        case e.Tool():
+            return "tool", f"{event.name} {event.summary}".strip()
+        case e.Command():
+            return "run", event.command
+        case e.Edit():
+            moved = f"{event.old_path} → " if event.old_path else ""
+            where = " (outside the project)" if event.outside else ""
+            return "edit" if event.action == "update" else event.action, f"{moved}{event.path}{where}"
+        case e.Denial():
+            return "denied", event.action
+        case e.Notice():
+            return "notice", f"{event.topic}: {event.text}" if event.text else event.topic
+        case e.Checkpoint():
+            return "tree", " · ".join(filter(None, [event.label, listed(event.paths)])) or event.tree[:7]
+        case e.Launch():
+            return "start", event.agent + ("" if event.sandboxed else ", not sandboxed")
+        case e.Exit():
+            return "end", f"The agent {wording.ending_of(event)}"
+    return _by_a_reviewer(event, run)
+
+
+def _by_a_reviewer(event: e.Event, run: Run) -> tuple[str, str]:
+    match event:
+        case e.Version():
+            return "version", f"Version {run.version_number(event.key)}" + (f": {event.note}" if event.note else "")
+        case e.Scope():
+            return "scope", ", ".join(event.globs) + (f" · {event.by}: {event.reason}" if event.reason else "")
+        case e.Comment():
+            return "comment", f"{event.by} on {wording.anchor_name(event.anchor)}: {event.body}"
+        case e.CommentUpdate():
+            verb = {None: "edited", True: "resolved", False: "reopened"}[event.resolved]
+            return "comment", f"{event.by} {verb} a comment" + (f": {event.body}" if event.body else "")
+        case e.Approval():
+            acknowledged = "".join(f"\nAcknowledged {name}" for name in event.acknowledged)
+            return "approve", f"{event.by} approved version {run.version_number(event.version)}{acknowledged}"
+        case e.Rejection():
+            return "reject", f"{event.by}: {event.reason}"
+        case e.Acceptance():
+            return "accept", f"{event.by} accepted it as {event.commit[:7]}"
+    raise AssertionError(event)
+
+
+def output_of(event: e.Event) -> str:
+    return event.output if isinstance(event, e.Call | e.Exit) else event.reason if isinstance(event, e.Denial) else ""
+
+
+def step_row(event: e.Event, run: Run) -> Row:
+    word, text = described(event, run)
+    quiet = isinstance(event, _QUIET) or word in ("thinking", "context")
+    failed = isinstance(event, e.Call) and event.outcome == "failed"
+    role = "warn" if isinstance(event, e.Denial) else "dim" if quiet else "accent"
+    left = [
+        (f"{event.id:>{len(str(run.events[-1].id))}} ", "dim"),
+        ("└ " if event.parent else "", "dim"),
+        (f"{word[:8]:<9}", role),
+        _OUTCOMES["failed"] if failed else ("", ""),
+        (first_line(text), "strong" if isinstance(event, e.Prompt) else "dim" if quiet else ""),
+    ]
+    return Row(left, key=event.id, content=f"{text}\n{event.patch if isinstance(event, e.Edit) else output_of(event)}")
+
+
+def detail_of(event: e.Event, review: Review, width: int) -> list[Line]:
+    word, text = described(event, review.run)
+    facts = [f"Step {event.id}", word]
+    if len(review.run.segments) > 1:
+        facts.append(f"segment {review.run.segment_number(event)}")
+    if event.at is not None and 0 < event.at < 2**35:
+        facts.append(datetime.fromtimestamp(event.at).strftime("%Y-%m-%d %H:%M:%S"))
+    facts += ["a subagent's"] * bool(event.parent) + ["imported" if event.imported else _BASES[event.basis]]
+    lead = [("$ ", "dim")] if isinstance(event, e.Command) else []
+    rows: list[Line] = [*paragraph(" · ".join(facts), width, "dim")]
+    rows += paragraph(text, width, "strong" if isinstance(event, e.Call | e.Denial) else "", lead)
+    if isinstance(event, e.Call):
+        rows += _result(event, review, width)
+    if (output := output_of(event)) and not (isinstance(event, e.Edit) and event.outcome == "succeeded"):
+        rows += [BLANK, *paragraph(plain_output(output), width)]
+    return rows
+
+
+def _result(call: e.Call, review: Review, width: int) -> Iterator[Row]:
+    if isinstance(call, e.Command):
+        status = "outcome not recorded" if call.outcome == "unknown" else call.outcome
+        code = "" if call.exit_code is None else f"exit {call.exit_code}"
+        facts = [status, code, wording.duration(call.duration) or "duration not recorded"]
+        facts += [] if call.output else ["no output recorded"]
+        yield from paragraph(" · ".join(filter(None, facts)), width, "", [outcome_mark(call)])
+        for receipt in (receipt for receipt in review.receipts if receipt.event == call.id):
+            said = f"{receipt.runner}: {wording.result_of(receipt)} · {wording.freshness(receipt)}"
+            yield from paragraph(said, width, "", [receipt_mark(receipt)])
+    elif call.outcome != "succeeded":
+        yield Row([outcome_mark(call), ("failed" if call.outcome == "failed" else "outcome not recorded", "")])

@@ -1,0 +1,1 @@
+"""The seven tabs of a run."""

@@ -1,0 +1,68 @@
+"""Every comment on the run."""
+
+from collections.abc import Sequence
+
+from n17q_tui.model.events import Event
+from n17q_tui.model.review import Thread
+from n17q_tui.model.text import first_line
+from n17q_tui.model.wording import anchor_name
+from n17q_tui.ui import comment_flows
+from n17q_tui.ui.keys import bindings
+from n17q_tui.ui.links import ToLine
+from n17q_tui.ui.rows import Line, Row, paragraph
+from n17q_tui.ui.tabs.tab import Browser
+from n17q_tui.ui.threads import thread_rows
+
+
+class Comments(Browser):
+    BINDINGS = bindings("edit_comment resolve")
+
+    @property
+    def thread(self) -> Thread | None:
+        key = self.main.row.key if self.main.row else None
+        return next((thread for thread in self.review.threads if thread.comment.id == key), None)
+
+    @property
+    def selected(self) -> Event | None:
+        return self.thread.comment if self.thread else None
+
+    def list_rows(self, width: int) -> Sequence[Line]:
+        return [_row(thread) for thread in self.review.threads]
+
+    def detail_rows(self, event: Event, width: int) -> Sequence[Line]:
+        if (thread := self.thread) is None:
+            return []
+        rows = paragraph(anchor_name(thread.anchor), width, "strong")
+        if thread.outdated:
+            rows += paragraph("The code has changed since. This is how it stood.", width, "warn")
+        return [*rows, *thread_rows(thread, self.review.run, width, quoted=True)]
+
+    def empty(self) -> str:
+        key = self.session.app.key_for("comment")
+        return f"No comments yet. Press {key} on a line in Changes, or here to comment on the whole run."
+
+    def hints(self) -> list[str]:
+        return (
+            ["follow", "edit_comment", "resolve", "revise", "copy_comments", "comment"] if self.thread else ["comment"]
+        )
+
+    def action_edit_comment(self) -> None:
+        if self.thread:
+            comment_flows.edit(self.session, self.thread)
+
+    def action_resolve(self) -> None:
+        if self.thread:
+            comment_flows.toggle_resolved(self.session, self.thread)
+
+
+def _row(thread: Thread) -> Row:
+    comment, anchor = thread.comment, thread.anchor
+    state = "resolved" if thread.resolved else "outdated" if thread.outdated else ""
+    left = [
+        ("✓ ", "dim") if thread.resolved else ("● ", "accent"),
+        (f"{anchor_name(anchor).rpartition('/')[2]}  ", "dim"),
+        (first_line(comment.body or "Suggestion"), "dim" if thread.resolved else ""),
+    ]
+    link = ToLine(anchor.path, None if thread.outdated else anchor.line, anchor.side) if anchor else None
+    right = [(state, "dim" if thread.resolved else "warn")] if state else []
+    return Row(left, right, link, comment.id, content=comment.body)

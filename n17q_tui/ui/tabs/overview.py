@@ -1,0 +1,142 @@
+"""The first screen of a run: only what bears on the decision."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+
+from n17q_tui.model import wording
+from n17q_tui.model.events import Command, Denial, Exit, Notice
+from n17q_tui.model.review import Review
+from n17q_tui.model.rules import Finding
+from n17q_tui.model.text import first_line, plural
+from n17q_tui.ui.links import ToEvent, ToLine, link_of
+from n17q_tui.ui.pane import Pane
+from n17q_tui.ui.rows import BLANK, Line, Row, field, heading, paragraph
+from n17q_tui.ui.spans import width_of
+from n17q_tui.ui.steps import receipt_mark
+from n17q_tui.ui.tabs.tab import Tab
+
+if TYPE_CHECKING:
+    from n17q_tui.ui.run_screen import RunScreen
+
+_MEASURE = 120
+"""Prose is no wider than this, however wide the terminal."""
+_TASK_LINES, _MOST_PROMPTS, _MOST_NOTES = 4, 4, 6
+
+
+class Overview(Tab):
+    def __init__(self, owner: "RunScreen", name: str) -> None:
+        super().__init__(owner, name)
+        self.main = Pane(chosen=lambda: self.follow(self.main.row.link if self.main.row else None))
+
+    def compose(self) -> ComposeResult:
+        yield self.main
+
+    def show(self) -> None:
+        self.main.show(lambda width: overview_rows(self.review, min(width, _MEASURE)), keep=True)
+
+    def hints(self) -> list[str]:
+        by_state = {
+            "running": ["cancel", "comment"],
+            "approved": ["accept", "comment", "reject", "revise"],
+            "accepted": ["back"],
+            "rejected": ["comment", "revise", "back"],
+        }
+        return ["follow", *by_state.get(self.review.state, ["comment", "approve", "reject", "revise"])]
+
+
+def overview_rows(review: Review, width: int) -> list[Line]:
+    rows: list[Line] = []
+    if decision := wording.decision_of(review):
+        roles = {"approved": "good", "accepted": "good", "rejected": ""}.get(review.state, "warn")
+        rows += [BLANK, *paragraph(decision, width, roles if review.analysed else "dim")]
+    if needs := [*_stopped(review, width), *_findings([*review.blocks, *review.warnings], width)]:
+        rows += [*heading("Needs you" if review.state in ("draft", "running") else "Findings"), *needs]
+    rows += [BLANK, *_facts(review, width)]
+    notes = [found for found in review.findings if found.severity == "note"]
+    if notes or review.gaps:
+        rows += [*heading("Worth knowing"), *_findings(notes[:_MOST_NOTES], width)]
+        if len(notes) > _MOST_NOTES:
+            more = f"  {plural(len(notes) - _MOST_NOTES, 'more note')}, shown with their files"
+            rows.append(Row([(more, "dim")], link=ToEvent("changes")))
+        rows += [row for gap in review.gaps for row in paragraph(gap, width, "", [("? ", "dim")])]
+    return [*rows, *_task(review, width), *_account(review, width)]
+
+
+def _findings(findings: Sequence[Finding], width: int) -> Iterator[Row]:
+    column = min(max((width_of([(found.message, "")]) for found in findings), default=0) + 3, width * 3 // 5)
+    for found in findings:
+        lead, place = [(f"{wording.MARKS[found.severity]} ", found.severity)], wording.place_of(found)
+        *rows, last = paragraph(found.message, width, "", lead, link_of(found))
+        gap = max(2, column + 2 - width_of(last.left))
+        if width_of([*last.left, (place, "")]) + gap <= width:
+            yield from [*rows, Row([*last.left, (" " * gap + place, "dim")], link=last.link)]
+        else:
+            yield from [*rows, last, *([Row([(f"  {place}", "dim")], link=last.link)] if place else [])]
+
+
+def _stopped(review: Review, width: int) -> list[Row]:
+    end = review.run.last(Exit)
+    if (
+        end is None
+        or end.outcome == "finished"
+        or review.state != "draft"
+        or end.id < review.run.segments[-1].prompt.id
+    ):
+        return []
+    said = f"The agent {wording.ending_of(end)}. Its work so far is kept."
+    return paragraph(said, width, "", [("! ", "warn")], ToEvent("trace", end.id))
+
+
+def _facts(review: Review, width: int) -> Iterator[Row]:
+    run, version = review.run, review.run.version
+    yield from field("Change", wording.change_of(review), width, link=ToEvent("changes"))
+    overlay = ToLine(review.overlay[0].path, overlay=True) if review.overlay else ToEvent("policy")
+    yield from field("Workspace", wording.workspace_of(review), width, link=overlay)
+    if version.note:
+        yield from field("Version", f"{run.version_number()}: {version.note}", width, link=ToEvent("trace", version.id))
+    if not review.analysed:
+        yield from field("Tests", "analysing…", width, "dim")
+    elif review.tests:
+        last = review.tests[-1]
+        result = f"{wording.result_of(last)} · step {last.event} · {wording.freshness(last)}"
+        lead = [("Tests      ", "dim"), receipt_mark(last)]
+        yield from paragraph(result, width, "", lead, ToEvent("receipts", last.event))
+    elif commands := run.all(Command):
+        said = f"no test run recognised in {plural(len(commands), 'command')}"
+        yield from field("Tests", said, width, "dim", ToEvent("receipts"))
+    else:
+        yield from field("Tests", "not recorded", width, "dim")
+    if denials := run.all(Denial):
+        said = first_line(denials[0].action, 80) + (f", and {len(denials) - 1} more" if len(denials) > 1 else "")
+        yield from field("Denied", said, width, link=ToEvent("policy", denials[0].id))
+    if threads := review.open_threads:
+        yield from field("Comments", f"{len(threads)} open", width, link=ToEvent("comments"))
+    for fork in (notice for notice in run.all(Notice) if notice.topic == "fork"):
+        yield from field("Fork", fork.text, width)
+
+
+def _task(review: Review, width: int) -> Iterator[Row]:
+    prompts = [s.prompt for s in review.run.segments if s.prompt.text and s.prompt.purpose == "task"]
+    if not prompts or [prompt.text.strip() for prompt in prompts] == [review.run.title[: width - 40]]:
+        return
+    yield from heading("Task", plural(len(prompts), "prompt") if len(prompts) > 1 else "")
+    for n, prompt in enumerate(prompts[:_MOST_PROMPTS]):
+        link = ToEvent("trace", prompt.id)
+        rows = paragraph(prompt.text, width, "", [(f"{n + 1} ", "dim")] if len(prompts) > 1 else (), link)
+        if len(rows) > _TASK_LINES + 1:
+            rows[_TASK_LINES:] = [Row([(f"… {len(rows) - _TASK_LINES:,} more lines", "dim")], link=link)]
+        yield from rows
+    if later := prompts[_MOST_PROMPTS:]:
+        yield Row([(f"… {plural(len(later), 'more prompt')}", "dim")], link=ToEvent("trace", later[0].id))
+
+
+def _account(review: Review, width: int) -> Iterator[Row]:
+    segment = review.run.segments[-1]
+    if account := segment.account:
+        which = f"after segment {segment.number}" if segment.number > 1 else ""
+        yield from heading("The commits say" if review.run.agent is None else "The agent said", which)
+        yield from paragraph(account.text, width, "", [("│ ", "rule")], ToEvent("trace", account.id), hang=False)
+    elif review.analysed and review.run.agent and not review.running:
+        yield from [BLANK, Row([("The agent's final account is not recorded.", "dim")])]

@@ -1,0 +1,46 @@
+"""Every command that ran."""
+
+from collections.abc import Sequence
+
+from n17q_tui.model import wording
+from n17q_tui.model.events import Command, Event
+from n17q_tui.model.review import Receipt
+from n17q_tui.model.text import first_line
+from n17q_tui.ui.keys import bindings
+from n17q_tui.ui.rows import LazyRows, Line, Row
+from n17q_tui.ui.steps import detail_of, outcome_mark, receipt_mark
+from n17q_tui.ui.tabs.tab import Browser
+
+
+class Receipts(Browser):
+    BINDINGS = bindings("to_step")
+
+    def list_rows(self, width: int) -> Sequence[Line]:
+        commands = self.review.run.all(Command)
+        receipts = {receipt.event: receipt for receipt in reversed(self.review.receipts)}
+        digits = len(str(commands[-1].id)) if commands else 0
+        return LazyRows(commands, lambda command: _row(command, receipts.get(command.id), digits))
+
+    def detail_rows(self, event: Event, width: int) -> Sequence[Line]:
+        return detail_of(event, self.review, width)
+
+    def empty(self) -> str:
+        if self.review.run.agent:
+            return "No command is recorded for this run."
+        return "Commands are not recorded in this kind of source. Open the agent's log to see what it ran."
+
+    def hints(self) -> list[str]:
+        return ["follow", "to_step", "search", "copy", "back"] if self.selected else ["back"]
+
+
+def _row(command: Command, receipt: Receipt | None, digits: int) -> Row:
+    # What the output showed outranks an exit code, which a pipe may have masked.
+    mark = receipt_mark(receipt) if receipt else outcome_mark(command)
+    right = [(f"{wording.duration(command.duration):>7}", "dim")]
+    if receipt:
+        stale = [("  stale", "warn")] if receipt.stale else []
+        right = [(wording.result_of(receipt).removesuffix(" · focused"), ""), *stale, *right]
+    elif command.exit_code:
+        right.insert(0, (f"exit {command.exit_code}", "dim"))
+    left = [(f"{command.id:>{digits}} ", "dim"), mark, (first_line(command.command), "")]
+    return Row(left, right, key=command.id, content=f"{command.command}\n{command.output}")
