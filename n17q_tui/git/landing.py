@@ -29,11 +29,10 @@ def _against(repository: Repository, objects: Objects, tip: str | None, version:
     base, start, moved, tip_tree = version.base_tree, Merge(version.start_tree), 0, version.base_tree
     if tip and tip != version.base_commit:
         tip_tree = repository.tree(tip)
-        known = [f"^{commit}" for commit in (version.base_commit, version.own_commit) if commit]
-        moved = int(repository.git("rev-list", "--count", "--ignore-missing", tip, *known, "--"))
-        if version.own_commit and repository.ask("merge-base", "--is-ancestor", version.own_commit, tip) is not None:
+        moved, own = (0, tip) if tip == version.own_commit else _movement(repository, tip, version)
+        if own:
             # Start from what the run committed, or a revision that takes some of it back would be lost.
-            base = repository.tree(version.own_commit)
+            base = tip_tree if own == tip else repository.tree(own)
             start = merge(objects, version.base_tree, version.start_tree, base)
     if start.tree is None:
         return Standing(target_commit=tip, moved=moved, entangled=start.conflicts)
@@ -42,3 +41,15 @@ def _against(repository: Repository, objects: Objects, tip: str | None, version:
         return Standing(target_commit=tip, moved=moved, entangled=alone.conflicts)
     landing = merge(objects, base, tip_tree if tip else EMPTY_TREE, alone.tree)
     return Standing(target_commit=tip, moved=moved, landing_tree=landing.tree, conflicts=landing.conflicts)
+
+
+def _movement(repository: Repository, tip: str, version: Version) -> tuple[int, str | None]:
+    """The commits that the target has gained or lost, and the last of the run's own that it still holds."""
+
+    def count(commit: str | None, *besides: str | None) -> int:
+        known = [f"^{other}" for other in besides if other]
+        return int(repository.git("rev-list", "--count", "--ignore-missing", commit, *known, "--")) if commit else 0
+
+    gained, lost = count(tip, version.base_commit, version.own_commit), count(version.base_commit, tip)
+    own = repository.ask("merge-base", version.own_commit, tip) if version.own_commit and not lost else None
+    return gained + lost, own

@@ -1,5 +1,7 @@
 """Three-way merges of trees, in our own object database."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from n17q_tui.git.command import GitError, printed
@@ -21,10 +23,34 @@ class Merge(Struct, frozen=True):
 
 
 def merge(objects: Objects, base: str, ours: str, theirs: str) -> Merge:
+    tree, conflicts = _attempt(objects, base, ours, theirs)
+    return Merge(None if conflicts else tree, conflicts)
+
+
+def merge_or(objects: Objects, base: str, ours: str, theirs: str, fallback: str) -> str:
+    """The merge, with the fallback's entry at each path that conflicts."""
+    tree, conflicts = _attempt(objects, base, ours, theirs)
+    return fallback if "." in conflicts else graft(objects, tree, fallback, conflicts)
+
+
+def graft(objects: Objects, tree: str, source: str, paths: Iterable[str]) -> str:
+    """The tree with the source's entries at these paths."""
+    return objects.edit_tree(tree, {path: objects.entry(source, path) for path in paths})
+
+
+def differing(objects: Objects, old: str, new: str) -> set[str]:
+    """Every path whose entry differs, so both names of a renamed file."""
+    if old == new:
+        return set()
+    names = objects.run("diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", old, new).stdout
+    return set(text_of(names).split("\0")[:-1])
+
+
+def _attempt(objects: Objects, base: str, ours: str, theirs: str) -> tuple[str, tuple[str, ...]]:
     if base == ours:
-        return Merge(theirs)
+        return theirs, ()
     if theirs in (base, ours):
-        return Merge(ours)
+        return ours, ()
     # Git before 2.40 takes a merge's base only from history.
     root = printed(objects.run("commit-tree", base, env=_STAMP))
     sides = [printed(objects.run("commit-tree", "-p", root, tree, env=_STAMP)) for tree in (ours, theirs)]
@@ -32,5 +58,8 @@ def merge(objects: Objects, base: str, ours: str, theirs: str) -> Merge:
     if done.returncode > 1 or not done.stdout:
         raise GitError(f"git: {text_of(done.stderr).strip()}")
     tree, *paths = filter(None, text_of(done.stdout).split("\0"))
-    # A conflict between folders can name no file.
-    return Merge(None, tuple(paths) or (".",)) if done.returncode else Merge(tree)
+    if not done.returncode:
+        return tree, ()
+    # Git moves a file that meets a folder aside, to PATH~COMMIT. A conflict between folders can name no file.
+    names = (path.removesuffix(f"~{sides[0]}").removesuffix(f"~{sides[1]}") for path in paths)
+    return tree, tuple(dict.fromkeys(names)) or (".",)

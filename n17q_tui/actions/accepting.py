@@ -1,0 +1,243 @@
+"""Accepting a run: one commit of exactly the approved tree. Nothing else writes to the person's repository."""
+
+import contextlib
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from n17q_tui.actions.deciding import closed_obstacle, refuse
+from n17q_tui.actions.desk import Desk
+from n17q_tui.actions.reviewing import load_run, review
+from n17q_tui.git.carrying import Carry, Collision
+from n17q_tui.git.command import GitError
+from n17q_tui.git.committing import author_of, moved_branch, write_commit
+from n17q_tui.git.holder import holder_of, sole_accept
+from n17q_tui.git.hooks import Hooks, Vetting
+from n17q_tui.git.landing import standing
+from n17q_tui.git.merging import differing, merge, merge_or
+from n17q_tui.git.repository import Repository
+from n17q_tui.git.sending import send
+from n17q_tui.git.updating import planned_update
+from n17q_tui.model.change import EMPTY_TREE
+from n17q_tui.model.errors import BadInput, Refused
+from n17q_tui.model.events import Acceptance, Approval, Version
+from n17q_tui.model.review import Review
+from n17q_tui.model.run import Run
+from n17q_tui.model.text import listed, one_line, printable
+
+_NOTE = "accept"
+_WIDTH = 72
+
+
+class _Intent(Struct, frozen=True):
+    """Noted before the branch moves, so that a commit is never made twice."""
+
+    approval: Approval
+    commit: str
+
+
+def accept_obstacle(review: Review) -> str | None:
+    approval, standing = review.run.approval, review.standing
+    if obstacle := closed_obstacle(review):
+        return obstacle
+    if review.state == "rejected":
+        return "The run is rejected. Approve it first."
+    if not review.analysed:
+        return "The run is still being analysed."
+    if standing.problem:
+        return f"The run cannot be accepted: {standing.problem}."
+    if not (review.run.origin.target or "").startswith("refs/heads/"):
+        return f"The target, {review.target}, is not a local branch. Open the change against one to accept it."
+    if approval is None:
+        return "The run is not approved yet. Approve it first."
+    if not approval.imported and approval.target_commit != standing.target_commit:
+        return _moved(review, approval)
+    if review.lapse:
+        return f"The approval has lapsed: {review.lapse}. The run needs a new approval."
+    if standing.target_commit is None and standing.landing_tree == EMPTY_TREE:
+        return "There is nothing to commit."
+    return None
+
+
+def commit_message(review: Review) -> str:
+    """A branch's own messages, or else the task's first line. The agent's account is a claim, and stays out."""
+    run = review.run
+    if run.origin.source == "branch":
+        accounts = (segment.account for segment in run.segments if segment.prompt.purpose == "task")
+        paragraphs = (part for account in accounts if account for part in account.text.split("\n\n"))
+        if messages := "\n\n".join(dict.fromkeys(paragraphs)):
+            return printable(messages)
+    title = one_line(run.title).strip() or f"Accept run {run.id}"
+    if len(title) <= _WIDTH:
+        return title
+    return f"{textwrap.wrap(title, _WIDTH - 1)[0]}…\n\n{textwrap.fill(title, _WIDTH)}"
+
+
+def accept(desk: Desk, run_id: str, message: str | None = None) -> Acceptance:
+    """Slow if hooks are. Call it outside any transaction of the store."""
+    if message is not None and (not message.strip() or "\0" in message):
+        raise BadInput("The commit's message is empty." if not message.strip() else "A message cannot hold NUL.")
+    repository = desk.repository_of(load_run(desk, run_id, ledger_only=True))
+    if repository is None:
+        raise Refused(accept_obstacle(review(desk, run_id)))
+    try:
+        with sole_accept(repository):
+            if recognised := _recognise(desk, repository, run_id):
+                return recognised
+            now = review(desk, run_id)
+            refuse(accept_obstacle(now))
+            assert now.run.approval
+            return _Landing(desk, repository, now.run, now.run.approval).land(message or commit_message(now))
+    except GitError as error:
+        raise Refused(f"The run was not accepted. {error}") from None
+    except OSError as error:
+        raise Refused(f"The run was not accepted: {error.strerror} ({error.filename}).") from None
+
+
+def _moved(review: Review, approval: Approval) -> str:
+    standing = review.standing
+    commits = (review.run.version.base_commit, approval.target_commit, standing.target_commit)
+    base, approved, current = (commit[:7] if commit else "no commit" for commit in commits)
+    then = "Once they are resolved, the run needs" if standing.conflicts else "Look again: the run needs"
+    return (
+        f"{review.target} has moved since the approval, so nothing landed.\n"
+        f"  base            {base}\n  approved at     {approved}\n  current target  {current}\n"
+        f"  conflicts       {listed(standing.conflicts, 20) or 'none'}\n{then} a new approval."
+    )
+
+
+def _recognise(desk: Desk, repository: Repository, run_id: str) -> Acceptance | None:
+    """Finish an accept that died after its commit had landed."""
+    note = desk.store.note(run_id, _NOTE)
+    if not note:
+        return None
+    intent, run = msgspec.json.decode(note, type=_Intent), desk.store.run(run_id)
+    landing = _Landing(desk, repository, run, intent.approval)
+    recorded = any(acceptance.commit == intent.commit for acceptance in run.all(Acceptance))
+    if recorded or repository.ask("merge-base", "--is-ancestor", intent.commit, landing.branch) is None:
+        return None
+    if repository.commit(landing.branch) == intent.commit and (checkout := holder_of(repository, landing.branch)):
+        # It may have died before the checkout followed. If it did not, a collision is only later work.
+        with contextlib.suppress(Collision), planned_update(checkout, landing.carry(checkout)) as update:
+            update.apply()
+    return landing.record(intent.commit)
+
+
+@dataclass
+class _Landing:
+    desk: Desk
+    repository: Repository
+    run: Run
+    approval: Approval
+
+    @property
+    def branch(self) -> str:
+        return self.run.origin.target or ""
+
+    @cached_property
+    def version(self) -> Version:
+        return next(version for version in self.run.all(Version) if version.key == self.approval.version)
+
+    @cached_property
+    def target_tree(self) -> str:
+        tip = self.approval.target_commit
+        return self.repository.tree(tip) if tip else EMPTY_TREE
+
+    def land(self, message: str) -> Acceptance:
+        objects, tip, tree = self.desk.objects, self.approval.target_commit, self.approval.landing_tree
+        if tip and tree == self.target_tree:
+            self._move(tip)
+            return self.record(tip)
+        checkout = holder_of(self.repository, self.branch)
+        home = checkout or self.repository
+        hooks = Hooks(home, objects, self.branch, author_of(home))
+        if checkout:
+            # Tried first, so that a refusal comes before any hook runs or any object is copied.
+            with planned_update(checkout, self.carry(checkout)):
+                pass
+        send(objects, home, tree, self.target_tree)
+        vetting = hooks.before_commit(self.target_tree, tree, message.rstrip("\n") + "\n")
+        if vetting.hook:
+            what = self._offer(vetting) if vetting.tree != tree else "failed, so nothing landed."
+            raise Refused(f"The {vetting.hook} hook {what}\n{vetting.output}".strip())
+        commit = write_commit(home, tree, tip, vetting.message)
+        self.desk.store.keep_note(self.run.id, _NOTE, msgspec.json.encode(_Intent(self.approval, commit)))
+        checkout = self._move(commit)
+        acceptance = self.record(commit)
+        with contextlib.suppress(GitError, OSError):
+            hooks.after_commit(checkout, tree)
+        return acceptance
+
+    def carry(self, checkout: Repository) -> Carry:
+        version = self.version
+        here = not version.imported and (version.checkout is None or Path(version.checkout) == checkout.root)
+        # With an overlay, an earlier tree of the run holds the person's work too.
+        own = here and version.checkout and not version.overlay_tree
+        drafts = [waypoint.tree for waypoint in self.run.waypoints] if own else []
+        present = self._present() if here else None
+        return Carry(
+            self.desk.objects, self.target_tree, self.approval.landing_tree, present or self.target_tree, drafts
+        )
+
+    def record(self, commit: str) -> Acceptance:
+        store, already_there = self.desk.store, commit == self.approval.target_commit
+        made = Acceptance(
+            by=self.desk.person, version=self.version.key, target=self.branch, commit=commit,
+            already_there=already_there,
+        )  # fmt: skip
+        with store.writing():
+            latest = store.run(self.run.id, ledger_only=True).version
+            # A version that came meanwhile did not land, so it follows the acceptance and keeps the run open.
+            later = [] if latest.key == made.version else [replace(latest, id=0, key="", at=None)]
+            stored = store.append(self.run.id, [made, *later])[0]
+        assert isinstance(stored, Acceptance)
+        return stored
+
+    def _present(self) -> str | None:
+        """The run's last tree in the checkout, as it would land: on the target, and without the overlay."""
+        version, landing = self.version, self.approval.landing_tree
+        if version.imported or not version.checkout_tree:
+            return None
+        return merge_or(self.desk.objects, version.final_tree, landing, version.checkout_tree, self.target_tree)
+
+    def _move(self, commit: str) -> Repository | None:
+        """Hooks and signing take time, so everything is looked at again first."""
+        self._check_approval()
+        checkout = holder_of(self.repository, self.branch)
+        with contextlib.ExitStack() as steps:
+            update = checkout and steps.enter_context(planned_update(checkout, self.carry(checkout)))
+            home, tip = checkout or self.repository, self.approval.target_commit
+            steps.enter_context(moved_branch(home, self.branch, tip, commit))
+            if update:
+                update.apply()
+        return checkout
+
+    def _check_approval(self) -> None:
+        now = review(self.desk, self.run.id)
+        refuse(accept_obstacle(now))
+        if now.run.approval != self.approval:
+            raise Refused("The run was approved anew meanwhile, so nothing landed. Accept it again.")
+
+    def _offer(self, vetting: Vetting) -> str:
+        """Append a hook's rewrite as a version whose landing tree is just what the hook left."""
+        objects, version, approval = self.desk.objects, self.version, self.approval
+        paths = listed(sorted(differing(objects, approval.landing_tree, vetting.tree)))
+        final = merge(objects, approval.landing_tree, version.final_tree, vetting.tree).tree
+        note = f"The {vetting.hook} hook rewrote {paths}."
+        offered = version.successor("hook", final_tree=final or vetting.tree, note=note)
+        if not final or standing(self.repository, objects, self.branch, offered).landing_tree != vetting.tree:
+            # The rewrite reaches lines of the overlay or of a newer target, so it is shown from the target.
+            offered = replace(
+                offered, base_commit=approval.target_commit, base_tree=self.target_tree, overlay_tree=None,
+                final_tree=vetting.tree, own_commit=None, checkout_tree=self._present(),
+            )  # fmt: skip
+        with self.desk.store.writing():
+            self._check_approval()
+            self.desk.store.append(self.run.id, [offered])
+        number = len(self.run.all(Version)) + 1
+        return f"rewrote {paths}, so nothing landed. The rewrite is a new version, {number}: review and approve it."

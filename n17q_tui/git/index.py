@@ -1,0 +1,67 @@
+"""A private copy of a checkout's index. The objects that it makes go to our store."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from n17q_tui.git.objects import Objects, quoted_path
+from n17q_tui.git.repository import Repository
+from n17q_tui.model.change import EMPTY_TREE, Entry, bytes_of
+
+_PLAIN = (
+    f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "core.ignoreStat=false", "core.safecrlf=false",
+    "core.sparseCheckout=false", "core.splitIndex=false", "index.sparse=false", "submodule.recurse=false",
+)  # fmt: skip
+
+
+class Index:
+    def __init__(self, checkout: Repository, objects: Objects, path: Path) -> None:
+        self.checkout, self.objects, self.path = checkout, objects, path
+        # Its time is copied too: git relies on it to notice an edit made just after staging.
+        with contextlib.suppress(FileNotFoundError):
+            shutil.copy2(checkout.git_dir / "index", path)
+
+    def git(self, *args: str, stdin: bytes = b"") -> str:
+        env = {
+            "GIT_INDEX_FILE": str(self.path),
+            "GIT_OBJECT_DIRECTORY": str(self.objects.path / "objects"),
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_path(self.checkout.objects_dir),
+        }
+        options = [word for setting in _PLAIN for word in ("-c", setting)]
+        return self.checkout.git(*options, *args, env=env, stdin=stdin)
+
+    def tree(self) -> str:
+        return self.git("write-tree", "--missing-ok")
+
+    def tags(self) -> dict[str, str]:
+        """Each path's letter: M if unmerged, S if skip-worktree, and in lower case if assumed unchanged."""
+        return {row[2:]: row[0] for row in self.git("ls-files", "-v", "-z").split("\0")[:-1]}
+
+    def update(self, paths: Collection[str], *options: str) -> None:
+        if paths:
+            lfs = f"lfs.storage={self.objects.path / 'lfs'}"
+            self.git("-c", lfs, "update-index", *options, "-z", "--stdin", stdin=nul_ended(paths))
+
+    def take(self, tree: str, paths: Collection[str]) -> None:
+        """Set these entries to the tree's. Every other keeps its flags and times."""
+        entries = {path: self.objects.entry(tree, path) or Entry("0" * 40, 0) for path in paths}
+        rows = sorted(f"{entry.mode:o} {entry.oid}\t{path}" for path, entry in entries.items())
+        self.git("update-index", "-z", "--index-info", stdin=nul_ended(rows))
+
+    def outside_sparse_checkout(self, paths: Collection[str]) -> set[str]:
+        """Git before 2.41 cannot be asked, so it is given empty files to check out in an empty folder."""
+        if not paths or self.checkout.ask("config", "--type=bool", "core.sparseCheckout") != "true":
+            return set()
+        folder = self.path.with_name("probe")
+        folder.mkdir()
+        probe = Index(self.checkout, self.objects, self.path.with_name("probe-index"))
+        probe.path.unlink(missing_ok=True)
+        tree = self.objects.edit_tree(EMPTY_TREE, dict.fromkeys(paths, Entry(self.objects.write_blob(b""))))
+        probe.git("-c", "core.sparseCheckout=true", f"--work-tree={folder}", "read-tree", "-m", "-u", tree)
+        return {path for path in paths if not (folder / path).exists()}
+
+
+def nul_ended(rows: Iterable[str]) -> bytes:
+    return b"".join(bytes_of(row) + b"\0" for row in rows)
