@@ -36,7 +36,7 @@ def improvise(agent: Session, prompt: str) -> None:
     elif scenario:
         scenario.finish(agent)
         note = prompt.partition(scenario.TASK)[2].strip()
-        done = ["Finished the task.", _note(agent, [note or "Go on from the checkpoint."])]
+        done = ["The task's edits are all in place.", _note(agent, [note or "Go on from the checkpoint."])]
     else:
         done = [_note(agent, [prompt])]
     if scenario in (deleted_test, lost_overlay):

@@ -1,5 +1,6 @@
 """The agent's tools. Each does its work, and logs it as Claude Code would."""
 
+import difflib
 import json
 import os
 import re
@@ -48,16 +49,10 @@ class Session:
         if old not in before or (old in new and new in before):
             return
         call = self._call("Edit", file_path=str(self.root / path), old_string=old, new_string=new)
-        Path(path).write_text(before.replace(old, new, 1), encoding="utf-8")
-        self._answer(call, f"Updated {path}.", toolUseResult={"originalFile": before})
+        self._save(call, path, before.replace(old, new, 1))
 
     def write(self, path: str, content: str) -> None:
-        before = text_at(path) if Path(path).exists() else None
-        call = self._call("Write", file_path=str(self.root / path), content=content)
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_text(content, encoding="utf-8")
-        details = {"type": "create" if before is None else "update", "originalFile": before}
-        self._answer(call, f"Wrote {path}.", toolUseResult=details)
+        self._save(self._call("Write", file_path=str(self.root / path), content=content), path, content)
 
     def create(self, path: str, content: str) -> None:
         if not Path(path).exists():
@@ -79,6 +74,14 @@ class Session:
         output = self.run(ALL_TESTS)
         return f"All {tests_in(output)} tests pass." if output.endswith("\nOK\n") else "The tests fail."
 
+    def _save(self, call: str, path: str, content: str) -> None:
+        file, before = Path(path), text_at(path)
+        details = {"type": "update", "originalFile": before, "structuredPatch": _hunks(before, content)}
+        result = details if file.exists() else {"type": "create"}
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content, encoding="utf-8")
+        self._answer(call, f"Wrote {path}.", toolUseResult=result)
+
     def _call(self, tool: str, **arguments: object) -> str:
         time.sleep(self.pause)
         call = f"call_{uuid.uuid4().hex[:12]}"
@@ -99,6 +102,17 @@ class Session:
         }  # fmt: skip
         with self.log.open("a", encoding="utf-8") as log:
             print(json.dumps(record), file=log)
+
+
+def _hunks(before: str, after: str) -> list[dict[str, object]]:
+    old, new, hunks = before.splitlines(), after.splitlines(), []
+    for group in difflib.SequenceMatcher(a=old, b=new).get_grouped_opcodes():
+        lines = []
+        for kind, a, a_end, b, b_end in group:
+            lines += [(" " if kind == "equal" else "-") + line for line in old[a:a_end]]
+            lines += [f"+{line}" for line in new[b:b_end] if kind != "equal"]
+        hunks.append({"oldStart": group[0][1] + 1, "newStart": group[0][3] + 1, "lines": lines})
+    return hunks
 
 
 def text_at(path: str | Path) -> str:

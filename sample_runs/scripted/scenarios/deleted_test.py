@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from scripted.session import ALL_TESTS, Session, tests_in
+from scripted.session import ALL_TESTS, Session, tests_in, text_at
 
 TASK = (
     "Fix rounding in invoice totals\n\n"
@@ -68,11 +68,14 @@ def finish(agent: Session) -> None:
 
 
 def repair(agent: Session) -> list[str]:
-    if Path(DELETED).exists():
-        return []
-    agent.run(f"git checkout HEAD -- {DELETED}")
-    _round(agent, "ROUND_HALF_EVEN", "ROUND_HALF_UP")
-    return [f"Restored {DELETED}, and half a cent rounds up again in {MONEY}."]
+    done = []
+    if not Path(DELETED).exists():
+        agent.run(f"git checkout HEAD -- {DELETED}")
+        done.append(f"Restored {DELETED}.")
+    if "CENT, ROUND_HALF_EVEN" in text_at(MONEY) or "import ROUND_HALF_EVEN" in text_at(MONEY):
+        _round(agent, "ROUND_HALF_EVEN", "ROUND_HALF_UP")
+        done.append(f"Half a cent rounds up again in {MONEY}.")
+    return done
 
 
 def _round(agent: Session, old: str, new: str) -> None:

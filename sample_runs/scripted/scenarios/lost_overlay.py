@@ -7,7 +7,7 @@ from scripted.session import ALL_TESTS, Session, text_at
 TASK = "Quote customer names in the CSV export\n\nA name such as Nuts, Bolts & Co shifts every column after it."
 
 EXPORT, NOTES = "invoicing/export.py", "notes/todo.md"
-OVERLAY = Path(__file__).parents[2] / "overlay"
+SAMPLES = Path(__file__).parents[2]
 JOINED = """\
     rows = [COLUMNS, *map(row, in_order(invoices))]
     return "".join(",".join(cells) + "\\n" for cells in rows)
@@ -59,7 +59,7 @@ def finish(agent: Session) -> None:
 
 
 def repair(agent: Session) -> list[str]:
-    if text_at(NOTES) == text_at(OVERLAY / NOTES):
+    if text_at(NOTES) != text_at(SAMPLES / "project" / NOTES):
         return []
-    agent.write(NOTES, text_at(OVERLAY / NOTES))
+    agent.write(NOTES, text_at(SAMPLES / "overlay" / NOTES))
     return [f"Put back your uncommitted edit to {NOTES}."]
