@@ -1,5 +1,7 @@
 """Keeping what a source gave as a run."""
 
+from msgspec.structs import replace
+
 from n17q_tui.actions.desk import Desk
 from n17q_tui.model.events import Version
 from n17q_tui.model.run import Run
@@ -24,8 +26,11 @@ def keep(desk: Desk, reading: Reading) -> str:
             return run_id
         if changed:
             desk.store.append(run.id, [*reading.steps, reading.version])
-        elif reading.history:
-            desk.store.append(run.id, reading.steps)
+        elif last := run.source_version:
+            # The same trees may be better known now, as when a line that was being written is whole.
+            known = replace(last, gaps=reading.version.gaps, steps_complete=reading.version.steps_complete)
+            news = [*(reading.steps if reading.history else ()), *([known] if known != last else ())]
+            desk.store.append(run.id, news)
         return run.id
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.importing import earlier_run, keep
@@ -32,21 +33,25 @@ class Stamp(Struct, frozen=True):
     last_edit: float
 
 
-def import_log(desk: Desk, path: Path) -> list[str]:
-    """Store what is new in a log or a folder of logs, and return the runs' ids, oldest first."""
-    importer, started = _Importer(desk), {}
+def import_log(desk: Desk, path: Path, name: str | None = None) -> list[str]:
+    """Store what is new in a log or a folder of logs, and return the runs' ids, oldest first.
+
+    `name` is what the person opened, if the path is only a copy of it.
+    """
+    importer, started = _Importer(desk, name), {}
     claimed: set[str] = set()
     for log in find_logs(path.resolve()):
         if storable(str(log.path)) not in claimed:
             run_id, stamp = importer.keep(log)
             started[run_id] = stamp.started
-            claimed.update(name for name, _, _ in stamp.files[1:])
+            claimed.update(file for file, _, _ in stamp.files[1:])
     return sorted(started, key=started.__getitem__)
 
 
 @dataclass
 class _Importer:
     desk: Desk
+    name: str | None
 
     @cached_property
     def working_tree(self) -> Snapshot:
@@ -55,7 +60,8 @@ class _Importer:
     @cached_property
     def checkout_state(self) -> str:
         repository = self.desk.need_repository("Joining a log")
-        return storable(f"{repository.branch()} {repository.commit('HEAD')} {self.working_tree.tree}")
+        branch, commit = repository.head()
+        return storable(f"{branch} {commit} {self.working_tree.tree}")
 
     def keep(self, log: Log) -> tuple[str, Stamp]:
         desk, repository = self.desk, self.desk.repository
@@ -79,6 +85,8 @@ class _Importer:
             reading = join.read(self.working_tree, self._superseded(conversation, earlier.id if earlier else ""))
         else:
             reading = read_alone(conversation, desk.objects, key)
+        if self.name:
+            reading = replace(reading, origin=replace(reading.origin, name=self.name))
         checkout, state = (self._checkout(), self.checkout_state) if root else (None, "")
         stamp = Stamp(files, checkout, state, work, conversation.started or 0, _last_edit(conversation))
         with desk.store.writing():

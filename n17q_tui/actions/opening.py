@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,7 @@ from n17q_tui.store.folder import DATABASE
 
 PATCH_LIMIT = 256 * 1024**2
 """Bytes."""
+_UNPACKERS = {b"\x28\xb5\x2f\xfd": "zstdcat", b"\x1f\x8b": "gunzip -c"}
 _KINDS = "a run id, an agent log, a patch, `.`, TARGET..BRANCH, a review package or a store"
 
 
@@ -61,8 +63,8 @@ def import_source(desk: Desk, source: str) -> list[str]:
         return [keep(desk, reading)]
     if source == "-":
         if sys.stdin is None or sys.stdin.isatty():
-            raise BadInput("`-` reads a patch from standard input, and nothing is piped in.")
-        return _import_stream(desk, sys.stdin.buffer, "-")
+            raise BadInput("`-` reads a patch or a log from standard input, and nothing is piped in.")
+        return _import_stream(desk, sys.stdin.buffer)
     if source and os.path.exists(desk.cwd / source):  # noqa: PTH110 - Path.exists raises on a long name
         try:
             return _import_path(desk, desk.cwd / source)
@@ -92,8 +94,7 @@ def _open_run(desk: Desk, source_key: str) -> Run | None:
 
 def _import_path(desk: Desk, path: Path) -> list[str]:
     from n17q_tui.actions.logs import import_log
-    from n17q_tui.actions.packages import import_package, import_store
-    from n17q_tui.sources.logs import is_log
+    from n17q_tui.actions.packages import import_store
 
     folder = path.parent if path.name == DATABASE else path
     if (folder / DATABASE).is_file():
@@ -102,24 +103,45 @@ def _import_path(desk: Desk, path: Path) -> list[str]:
         return import_source(desk, ".")
     if path.is_dir():
         return import_log(desk, path)
-    with path.open("rb") as file:
-        if not path.is_file():
-            return _import_stream(desk, file, "-")
-        if file.peek(2).startswith(b"PK"):
-            return [import_package(desk, path)]
-        return import_log(desk, path) if is_log(path) else _import_stream(desk, file, str(path.resolve()))
+    if path.is_file():
+        return _import_file(desk, path, str(path.resolve()))
+    with path.open("rb") as pipe:
+        return _import_stream(desk, pipe)
 
 
-def _import_stream(desk: Desk, stream: BinaryIO, name: str) -> list[str]:
+def _import_stream(desk: Desk, stream: BinaryIO) -> list[str]:
+    """A pipe can be read only once, so it is copied to a file."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch, "input").resolve()
+        if copy.write_bytes(stream.read(PATCH_LIMIT + 1)) > PATCH_LIMIT:
+            raise BadInput(f"Standard input is larger than {PATCH_LIMIT >> 20} MiB, the limit for a pipe.")
+        try:
+            return _import_file(desk, copy, "-")
+        except BadInput as error:
+            raise BadInput(str(error).replace(str(copy), "Standard input")) from None
+
+
+def _import_file(desk: Desk, path: Path, name: str) -> list[str]:
+    from n17q_tui.actions.logs import import_log
+    from n17q_tui.actions.packages import import_package
+    from n17q_tui.sources.logs import is_log
     from n17q_tui.sources.patch import is_patch, read_patch
 
-    data, label = stream.read(PATCH_LIMIT + 1), "Standard input" if name == "-" else name
+    with path.open("rb") as file:
+        head = file.read(4)
+    if head.startswith((b"PK\3\4", b"PK\5\6")):
+        return [import_package(desk, path)]
+    if unpacker := next((program for magic, program in _UNPACKERS.items() if head.startswith(magic)), None):
+        raise BadInput(f"{path} is compressed. Unpack it first, as in `{unpacker} FILE | n17q -`.")
+    if is_log(path):
+        return import_log(desk, path, "standard input" if name == "-" else None)
+    if path.stat().st_size > PATCH_LIMIT:
+        raise BadInput(f"{path} is no log, and is larger than {PATCH_LIMIT >> 20} MiB, the limit for a patch.")
+    data = path.read_bytes()
     if not data.strip():
-        raise BadInput(f"{label} is empty.")
+        raise BadInput(f"{path} is empty.")
     if not is_patch(data):
-        raise BadInput(f"{label} is not a patch, a review package, or a Claude Code or Codex log.")
-    if len(data) > PATCH_LIMIT:
-        raise BadInput(f"{label} is larger than {PATCH_LIMIT >> 20} MiB, the limit for a patch.")
+        raise BadInput(f"{path} is not a patch, a review package, or a Claude Code or Codex log.")
     return [keep(desk, read_patch(data, name, desk.repository, desk.objects, desk.place))]
 
 

@@ -48,9 +48,9 @@ def read_package(path: Path) -> Package:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > SIZE_LIMIT:
-                raise BadInput(
-                    f"{path} unpacks to more than {SIZE_LIMIT >> 30} GiB, the limit for a package."
-                )
+                raise BadInput(f"{path} unpacks to more than {SIZE_LIMIT >> 30} GiB, the limit for a package.")
+            if MANIFEST not in archive.namelist():
+                raise BadInput(f"{path} is a zip file but not a review package: it has no {MANIFEST}.")
             manifest = msgspec.json.decode(archive.read(MANIFEST), type=_Manifest)
             if manifest.format > FORMAT:
                 raise BadInput(f"{path} has package format {manifest.format}, which needs a newer n17q.")
@@ -58,7 +58,7 @@ def read_package(path: Path) -> Package:
             steps = [Step(line.event, line.raw.encode()) for line in lines]
             return Package(manifest.run, steps, archive.read(OBJECTS))
     except KeyError as error:
-        raise BadInput(f"{path} is a zip file but not a review package. {error.args[0]}.") from None
+        raise BadInput(f"{path} is a damaged review package. {error.args[0]}.") from None
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
         raise BadInput(f"{path} is a damaged review package: {error}.") from None
 

@@ -49,6 +49,14 @@ def test_opening_again_writes_nothing(project, opened, log):
     assert project.desk().store.length(first.id) == length
 
 
+def test_a_line_that_was_being_written_leaves_no_gap_once_it_is_whole(project, opened, log, tmp_path):
+    desk, path = project.desk(), log.say("Done").save(tmp_path / f"logs/{log.session}.jsonl")
+    path.write_bytes(log.data()[:-20])
+    first = desk.store.run(import_log(desk, path)[0]).version
+    assert "damaged line" in first.gaps[0]
+    assert [(version.key, version.gaps) for version in opened(log).all(Version)] == [(first.key, ())]
+
+
 def test_a_log_from_elsewhere_is_partial(project, opened):
     run = opened(ClaudeLog().write("a", "x\n"))
     assert (run.version.complete, run.origin.repository, changed(project, run)) == (False, None, ["a"])

@@ -11,7 +11,7 @@ from tests.support.trees import by_git, fingerprint, shown
 
 NAMES = [
     "naïve/日本語.txt", 'a "quoted" name', "with space.txt", "a b/c b/d.txt", "-rf", "--help", "[bold]x[/bold].md",
-    "tab\there", "new\nline", "back\\slash", ":(top)star*", "caf\udce9.txt", "trailing ",
+    "tab\there", "\x1b[31mred", "new\nline", "back\\slash", ":(top)star*", "caf\udce9.txt", "trailing ",
 ]  # fmt: skip
 LINES = "".join(f"a line that is long enough to follow, number {n}\n" for n in range(30))
 POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 12\n"
@@ -42,7 +42,6 @@ def same_as_git(project, folder=None):
     """Checks the working tree, and then the same work as a branch. Returns the first document."""
     viewer, before = Project(folder or project.root), fingerprint(project.root.parent)
     document = viewer.json("show", ".")
-    assert "\x1b" not in viewer.n17q("show", ".").stdout
     assert fingerprint(project.root.parent) == before
     project.git("add", "-A", "--sparse")
     assert document["run"]["final_tree"] == project.git("write-tree")
@@ -74,6 +73,7 @@ def test_odd_paths_and_content(project, settings):
         project.git("config", name, value)
     project.write({**dict.fromkeys(NAMES, "new\nnewer\n"), **{name: new for name, (_, new) in CONTENT.items()}})
     project.write({f"added/{name}": f"{n}\n" for n, name in enumerate(NAMES)} | {"empty": ""})
+    assert "\x1b" not in project.n17q("show", ".").stdout
     assert len(same_as_git(project)["files"]) == 2 * len(NAMES) + len(CONTENT) + 1
 
 

@@ -8,11 +8,8 @@ from n17q_tui.sources.logs.records import Json, Records, mapping, mappings, pros
 from n17q_tui.sources.logs.tools import ToolUse
 from n17q_tui.sources.logs.transcript import Transcript
 
-_BOOKKEEPING = frozenset({
-    "agent-color", "agent-name", "agent-setting", "ai-title", "attribution-snapshot", "bridge-session",
-    "content-replacement", "custom-title", "file-history-delta", "file-history-snapshot", "last-prompt",
-    "mode", "permission-mode", "pr-link", "progress", "queue-operation", "summary", "tag", "worktree-state",
-})  # fmt: skip
+_LEADING = ("summary", "file-history-snapshot", "queue-operation")
+"""A resumed log may open with any number of these."""
 _INJECTED = re.compile(
     r"\s*(?:<(?:local-command-|command-(?:name|message)|bash-(?:input|stdout|stderr)|system-reminder"
     r"|task-notification|teammate-message|user-prompt-submit-hook|user-memory-input|ide_)"
@@ -23,7 +20,7 @@ _SLASH = re.compile(r"<command-(name|args)>(.*?)</command-\1>", re.DOTALL)
 
 
 def identify(path: Path) -> str | None:
-    for record in Records(path).head():
+    for record in Records(path).head(besides=_LEADING):
         if record.get("type") in ("user", "assistant") and "message" in record and "sessionId" in record:
             subagent = string(record.get("agentId")) if record.get("isSidechain") else ""
             return f"{string(record['sessionId'])}:{subagent or string(record.get('uuid'))}"
@@ -55,7 +52,8 @@ class _Session:
             kind = string(record.get("type"))
             if kind in ("user", "assistant", "system", "attachment"):
                 self._record(kind, record)
-            elif kind not in _BOOKKEEPING:
+            elif "message" in record or not kind:
+                # Each release adds kinds of bookkeeping, such as titles and modes. None holds a message.
                 self.log.unknown[kind] += 1
 
     def subagent_files(self, path: Path) -> list[Path]:
@@ -115,6 +113,7 @@ class _Session:
                 use = log.call(string(block.get("id")), string(block.get("name")), mapping(block.get("input")))
                 if use.name in ("Task", "Agent"):
                     self.unclaimed.append(use)
+                    log.delegations.append(use)
 
     def _user(self, record: Json, content: object, uuid: str) -> None:
         results = [block for block in mappings(content) if block.get("type") == "tool_result"]

@@ -15,12 +15,16 @@ _REFUSAL = re.compile(
     r"(?:<tool_use_error>|Error: )?(?:The user doesn't want to|Claude requested permissions"
     r"|Permission (?:to use|for this)|PreToolUse:\S+ hook (?:error|blocking)|Hook PreToolUse:\S+ denied"
     r"|This command requires approval|This Bash command contains multiple operations"
-    r"|\w+ operation blocked by hook|File is in a directory that is denied)"
+    r"|\w+ operation blocked by hook|File is in a directory that is denied"
+    r"|[^\n]{1,500} was blocked\. For security, Claude Code|This command uses shell operators that require approval"
+    r"|Command contains (?:\$\(\)|backticks)|Contains (?:simple_)?expansion)"
 )
 _NOT_RUN = ("interrupted", "cancelled")
 _EXIT = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
-_BACKGROUND = re.compile(r"Command (?:running in|was manually) background(?:ed by user)? with ID: (\w+)")
-_NOTIFICATION = re.compile(r"<task-id>(\w+)</task-id>.*<summary>.*exit code (-?\d{1,10})", re.DOTALL)
+_BACKGROUND = re.compile(r"Command [^\n]{0,200}?background[^\n]{0,40}?ID: (\w+)")
+_NOTIFICATION = re.compile(r"<task-id>(\w+)</task-id>.*?<summary>[^\n]*exit code (-?\d{1,10})\)?</summary>", re.DOTALL)
+_POLLS = ("BashOutput", "TaskOutput")
+_POLLED_EXIT = re.compile(r"^<exit_code>(-?\d{1,10})</exit_code>", re.MULTILINE)
 
 
 def answer(
@@ -35,16 +39,17 @@ def answer(
         _command_ended(use, details, denial, background)
     elif use.kind is Edit and not failed:
         use.edits = [_as_written(edit, text, details) for edit in use.edits]
-    elif not failed:
+    elif not failed and use.name in _POLLS:
         _polled(use, details, at, background)
 
 
 def background_ended(text: str, background: dict[str, ToolUse], raw: bytes, at: float | None) -> None:
-    found = text.startswith("<task-notification>") and _NOTIFICATION.search(text[:4000])
-    if found and (use := background.get(found[1])) and use.exit_code is None:
-        use.exited(int(found[2]))
-        use.ended(at)
-        use.raw.append(raw)
+    for notification in text.split("<task-notification>")[1:]:
+        found = _NOTIFICATION.search(notification[:4000])
+        if found and (use := background.get(found[1])) and use.exit_code is None:
+            use.exited(int(found[2]))
+            use.ended(at)
+            use.raw.append(raw)
 
 
 def _command_ended(use: ToolUse, details: Json, denial: str, background: dict[str, ToolUse]) -> None:
@@ -71,10 +76,15 @@ def _command_ended(use: ToolUse, details: Json, denial: str, background: dict[st
 def _polled(poll: ToolUse, details: Json, at: float | None, background: dict[str, ToolUse]) -> None:
     """A background command's output and exit code come in later calls."""
     task = mapping(details.get("task")) or details
-    if use := background.get(string(task.get("task_id") or task.get("shellId"))):
-        use.output += "\n" + "".join(string(task.get(name)) for name in ("output", "stdout", "stderr"))
+    ids = (task.get("task_id"), task.get("shellId"), poll.arguments.get("task_id"), poll.arguments.get("bash_id"))
+    if use := next((background[name] for name in map(string, ids) if name and name in background), None):
+        # A subagent's log has only the text that the model saw.
+        printed = "".join(string(task.get(name)) for name in ("output", "stdout", "stderr")) if task else poll.output
+        stated = _POLLED_EXIT.search(re.split("<output>|<stdout>", poll.output, maxsplit=1)[0])
+        use.output += "\n" + printed
         use.raw.append(poll.raw[-1])
-        if (code := integer(task.get("exitCode"))) is not None and use.exit_code is None:
+        code = int(stated[1]) if stated else integer(task.get("exitCode"))
+        if code is not None and use.exit_code is None:
             use.exited(code)
             use.ended(at)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -13,15 +14,22 @@ from n17q_tui.sources.logs.paths import from_url
 from n17q_tui.sources.logs.records import Json, Records, integer, mapping, mappings, prose, string, strings
 from n17q_tui.sources.logs.transcript import Transcript
 
-_BOOKKEEPING = frozenset({"ghost_snapshot", "world_state", "state", "compaction", "compaction_summary"})
+_BOOKKEEPING = frozenset({
+    "compaction", "compaction_summary", "ghost_snapshot", "inter_agent_communication_metadata", "realtime_item",
+    "retained_context", "security_risk_score", "state", "token_usage_record", "world_state",
+})  # fmt: skip
 _INJECTED = re.compile(r"\s*(?:<[a-z_ ]+>|# AGENTS\.md instructions|Warning: apply_patch)")
 _CWD = re.compile(r"<environment_context>.*?(?:<cwd>|Current working directory: )([^<\n]+)", re.DOTALL)
 _DEEPEST = 8
 
 
 def identify(path: Path) -> str | None:
-    header = _header(path)
-    return None if header is None else string(header.get("id")) or string(header.get("timestamp")) or "unnamed"
+    if (header := _header(path)) is None:
+        return None
+    thread = string(header.get("id")) or string(header.get("timestamp")) or "unnamed"
+    # A thread that is rewound keeps its id, and goes on in a new file.
+    base = mapping(header.get("history_base"))
+    return f"{thread}:{string(header.get('timestamp'))}" if base else thread
 
 
 def read(path: Path) -> Transcript:
@@ -32,11 +40,16 @@ def read(path: Path) -> Transcript:
 
 def _header(path: Path) -> Json | None:
     """A rollout that has lost its header is still known by its items."""
+    bare: Json = {}
     for record in Records(path).head():
         if record.get("type") == "session_meta":
             return mapping(record.get("payload"))
-        if "type" not in record and {"id", "timestamp"} <= record.keys() and record.keys() & {"instructions", "git"}:
-            return record
+        if not bare and "type" not in record and {"id", "timestamp"} <= record.keys():
+            bare = record
+        # The oldest header may hold only an id and a time, as any file's first line might.
+        is_item = record.get("record_type") == "state" or (record.get("type") == "message" and "role" in record)
+        if bare and (is_item or bare.keys() & {"instructions", "git"}):
+            return bare
         if record.get("type") in ("response_item", "event_msg", "turn_context") and "payload" in record:
             return {"timestamp": record.get("timestamp")}
     return None
@@ -47,8 +60,12 @@ def _spawn(header: Json) -> Json:
 
 
 class _Thread:
-    def __init__(self, log: Transcript) -> None:
+    def __init__(self, log: Transcript, parent_words: Collection[str] = ()) -> None:
         self.log, self.calls = log, Calls(log)
+        self.parent_words = parent_words
+        self.replayed: Collection[str] = ()
+        """Words that a fork repeats from its parent, with no ordinals to say where they end."""
+        self.words: set[str] = set()
         self.header: Json = {}
         self.said: Counter[tuple[str, bool]] = Counter()
         self.user_items: dict[str, list[str]] = {}
@@ -62,6 +79,7 @@ class _Thread:
                 self._record(string(record.get("type") or record.get("record_type")), record)
         if self.typed is None and not self.log.parent:
             self._promote_user_items()
+        self.log.delegations += self.calls.spawns
         if self.calls.spawns and depth < _DEEPEST:
             self._read_subagents(path, depth)
 
@@ -79,6 +97,8 @@ class _Thread:
             log.setting("model", string(payload.get("model")))
             log.setting("approvals", string(payload.get("approval_policy")))
             log.setting("sandbox", string(sandbox.get("type") or sandbox.get("mode")))
+        elif kind == "inter_agent_communication":
+            log.say(prose(payload.get("content")), "context")
         elif kind == "compacted":
             log.notice("compaction", string(payload.get("message")))
         else:
@@ -86,15 +106,21 @@ class _Thread:
 
     def _begin(self, header: Json) -> None:
         """A second header is the parent's, replayed in a fork."""
-        if not self.header:
+        if self.header:
+            self.replayed = self.parent_words
+        else:
             self.header, git = header, mapping(header.get("git"))
             self.log.enter(from_url(string(header.get("cwd"))))
             if not self.log.parent:
                 self.log.commit, self.log.branch = string(git.get("commit_hash")), string(git.get("branch"))
                 self.log.setting("codex", string(header.get("cli_version")) or "version not recorded")
+                if header.get("history_base"):
+                    self.log.gaps.append("The conversation began in an earlier rollout, whose steps are not listed.")
 
     def _item(self, item: Json) -> None:
         kind, role = string(item.get("type")), item.get("role")
+        if kind == "message" and self._is_replayed(prose(item.get("content"))):
+            return
         if kind == "message" and role == "assistant":
             self._say(prose(item.get("content")), "agent", is_event=False)
         elif kind == "message" and role == "user":
@@ -112,6 +138,8 @@ class _Thread:
         if event.get("type") == "item_completed":
             event = mapping(event.get("item"))
         kind, text = string(event.get("type")), string(event.get("message")) or prose(event.get("content"))
+        if kind == "user_message" and self._is_replayed(text):
+            return
         if kind in ("user_message", "UserMessage"):
             self._prompt(text, string(event.get("kind")))
         elif kind in ("agent_message", "AgentMessage"):
@@ -136,8 +164,14 @@ class _Thread:
         else:
             self.calls.event(kind, event)
 
+    def _is_replayed(self, text: str) -> bool:
+        self.words.add(text.strip())
+        return text.strip() in self.replayed
+
     def _say(self, text: str, role: Literal["agent", "thinking"], is_event: bool) -> None:
         """Words come as an item, an event or both, in either order."""
+        if self._is_replayed(text):
+            return
         self.said[text.strip(), is_event] += 1
         if self.said[text.strip(), is_event] > self.said[text.strip(), not is_event]:
             self.log.say(text, role)
@@ -175,4 +209,4 @@ class _Thread:
                 names = [name for name in (string(header.get("id")), string(spawn.get("agent_path"))) if name]
                 named = (use for use in self.calls.spawns if any(name in use.output for name in names))
                 self.log.parent = next(named, self.calls.spawns[0]).key
-                _Thread(self.log).read(file, depth + 1)
+                _Thread(self.log, self.words).read(file, depth + 1)

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from n17q_tui.model.change import parse_hunks
 from n17q_tui.model.events import Command, Edit, Tool
 from n17q_tui.sources.logs.code_mode import COMPUTED, calls_in
@@ -22,6 +24,8 @@ class Calls:
         self._running: dict[str, ToolUse] = {}
         """By session id, the commands that had not ended when their call returned."""
         self._scripts: dict[str, list[ToolUse]] = {}
+        self._cells: dict[str, tuple[list[ToolUse], list[Output]]] = {}
+        """By cell id, the calls of a script that had not ended when it returned, and its output so far."""
         self._scripted: list[ToolUse] = []
         """Calls read from scripts, which an event with an id of its own may yet describe."""
         self._settled: set[str] = set()
@@ -40,8 +44,7 @@ class Calls:
             use = self.log.call(call_id, name or kind.removesuffix("_call"), arguments)
             if kind == "web_search_call" and item.get("status") == "completed":
                 use.outcome = "succeeded"
-            if name == "spawn_agent":
-                self.spawns.append(use)
+            self._note_spawn(use)
         else:
             return False
         return True
@@ -59,18 +62,47 @@ class Calls:
     def _script(self, call_id: str, script: str) -> None:
         calls = calls_in(script) or [("exec", {"input": script})]
         uses = [self.log.call(f"{call_id}.{n}", name, arguments) for n, (name, arguments) in enumerate(calls)]
+        if all(use.answered for use in uses):
+            # A fork replays its parent's scripts.
+            return
+        for use in uses:
+            self._note_spawn(use)
         self._scripts[call_id] = uses
         self._scripted = [*self._scripted[-200:], *uses]
 
+    def _note_spawn(self, use: ToolUse) -> None:
+        if use.name.endswith("spawn_agent") and not use.answered:
+            self.spawns.append(use)
+
     def _output(self, call_id: str, content: object) -> None:
         if uses := self._scripts.pop(call_id, None):
-            self._script_ended(uses, content)
+            self._script_returned(uses, [], read_output(content))
         elif use := self.log.find(call_id):
-            self._answer(use, read_output(content))
+            output = read_output(content)
+            if (
+                use.name == "wait"
+                and output.script
+                and (cell := self._cells.pop(str(use.arguments.get("cell_id")), None))
+            ):
+                use.answered = True
+                self.log.entries.pop(use.key, None)
+                self._script_returned(*cell, output)
+            else:
+                self._answer(use, output)
 
-    def _script_ended(self, uses: list[ToolUse], content: object) -> None:
+    def _script_returned(self, uses: list[ToolUse], earlier: list[Output], output: Output) -> None:
+        """A slow script returns early, and the rest of its output comes from calls to `wait`."""
+        parts = [*earlier, output]
+        if output.cell:
+            self._cells[output.cell] = (uses, parts)
+        elif earlier and not output.refused:
+            text, results = "".join(part.text for part in parts), [r for part in parts for r in part.results]
+            self._script_ended(uses, replace(output, text=text, results=results, duration=None))
+        else:
+            self._script_ended(uses, output)
+
+    def _script_ended(self, uses: list[ToolUse], whole: Output) -> None:
         """A script prints what it likes, so its output speaks for a call only if the two can be paired."""
-        whole = read_output(content)
         waiting = [use for use in uses if use.key not in self._settled]
         if len(whole.results) == len(uses):
             for use, result in zip(uses, whole.results, strict=True):
@@ -104,7 +136,7 @@ class Calls:
                 use.exited(output.code)
             elif output.session:
                 self._running[output.session] = use
-            elif use.kind is not Command:
+            elif use.kind is not Command or output.blocked:
                 use.outcome = "failed" if output.failed else "succeeded"
 
     def _polled(self, running: ToolUse, poll: ToolUse, output: Output) -> None:
@@ -146,7 +178,9 @@ class Calls:
         use = self._described(call_id, Tool, name) or self.log.call(call_id, name, mapping(asked.get("arguments")))
         self._settle(use, event)
         answer = mapping(result.get("Ok")) or result
-        use.output = prose(answer.get("content")) or string(result.get("Err"))
+        use.output = prose(answer.get("content")) or string(
+            result.get("Err") or mapping(event.get("error")).get("message")
+        )
         failed = "Err" in result or answer.get("isError") or event.get("status") == "failed"
         use.outcome = "failed" if failed else "succeeded"
 

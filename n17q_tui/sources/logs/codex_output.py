@@ -8,18 +8,27 @@ from msgspec import Struct
 from n17q_tui.sources.logs.records import embedded, integer, mapping, mappings, number, prose, string
 
 _HEADER = re.compile(
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?"
     r"(?:(?:Chunk ID|Exit code|Wall time|Process |Original token count|Total output lines|Script |Command:)"
     r"[^\n]*\n)+Output:\n*"
 )
 _CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _SESSION = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _WALL_TIME = re.compile(r"^Wall time:? (\d{1,9}(?:\.\d+)?)", re.MULTILINE)
-_SCRIPT = re.compile(r"Script (\w+)")
-_SANDBOX_EXIT = re.compile(r"failed in sandbox.*?exit code:? (-?\d{1,10})")
-_REFUSAL = re.compile(
-    r"rejected by user|approval policy is .*reject command|\A(?:exec command|patch) rejected|Rejected\("
-    r"|rejected: |rejected due to unacceptable risk|user (?:cancelled|rejected) MCP tool call"
+_SCRIPT = re.compile(r"Script (\w+)(?: with cell ID (\S+))?")
+_SANDBOX_EXIT = re.compile(
+    r"(?:failed in sandbox|exec_command failed(?s:.*?)(?:SandboxDenied|Sandbox\(Denied))"
+    r"(?:.*?(?:exit code:?|ExecToolCallOutput \{ exit_code:) (-?\d{1,10}))?"
 )
+# Matched at the start, since a tool's ordinary answer may hold the same words. A quoted command may span lines.
+_REFUSAL = re.compile(
+    r"(?:\w*Error: )?(?:\w+ failed(?: for (?s:.*?))?: )?(?:CreateProcess \{ message: \"?)?"
+    r"(?:(?:exec command |patch )?rejected(?: by|:)|Rejected\(|approval policy is .*reject command"
+    r"|approval required by policy|`(?s:.*?)` rejected: |This action was rejected due to"
+    r"|user (?:cancelled|rejected) MCP tool call|(?:Command|Tool call) blocked by PreToolUse hook)"
+)
+_QUOTED = 20_000
+"""The characters of an error that are searched for its cause."""
 _FAILURE = re.compile(r"aborted|err(?:or)?:|failed|unsupported call|\w+ failed", re.IGNORECASE)
 
 
@@ -31,8 +40,12 @@ class Output(Struct, frozen=True, kw_only=True):
     """Set while the command is still running."""
     refused: bool = False
     failed: bool = False
+    blocked: bool = False
+    """The command ran, and the sandbox made it fail."""
     script: str = ""
     """How a script ended, which is not how its commands did."""
+    cell: str = ""
+    """Set while the script is still running."""
     results: Sequence["Output"] = ()
     """The whole tool results that a script printed."""
 
@@ -42,18 +55,19 @@ def read_output(content: object) -> Output:
     if result := _from_json(text):
         return result
     if not (header := _HEADER.match(text)):
-        code = _SANDBOX_EXIT.match(text)
+        blocked = _SANDBOX_EXIT.match(text[:_QUOTED])
         return Output(
             text=text,
-            code=int(code[1]) if code else None,
-            refused=not code and bool(_REFUSAL.search(text[:4000].partition("\n")[0])),
+            code=int(blocked[1]) if blocked and blocked[1] else None,
+            blocked=bool(blocked),
+            refused=not blocked and bool(_REFUSAL.match(text[:_QUOTED])),
             failed=bool(_FAILURE.match(text)),
         )
     body, head = text[header.end() :], header[0]
     code, session, took = (pattern.search(head) for pattern in (_CODE, _SESSION, _WALL_TIME))
-    script = found[1] if (found := _SCRIPT.match(head)) else ""
+    script, cell = found.groups("") if (found := _SCRIPT.match(head)) else ("", "")
     error = body.rpartition("Script error:\n")[2] if script == "failed" else ""
-    refused = bool(_REFUSAL.search(error[:4000]))
+    refused = bool(_REFUSAL.match(error[:_QUOTED].lstrip()))
     printed = (_from_json(string(block.get("text"))) for block in mappings(content)) if script else ()
     return Output(
         text=error if refused else body,
@@ -62,6 +76,7 @@ def read_output(content: object) -> Output:
         session=session[1] if session else "",
         refused=refused,
         script=script,
+        cell=cell,
         results=[result for result in printed if result],
     )
 

@@ -37,6 +37,12 @@ class FileEdit(Struct, frozen=True, kw_only=True):
         """For display, from this record alone."""
         if self.hunks:
             return "".join(map(_printed, self.hunks))
+        if self.replacements and self.before is not None:
+            after = self.before
+            for change in self.replacements:
+                after = after.replace(change.old, change.new, -1 if change.everywhere else 1)
+            if after != self.before:
+                return unified(bytes_of(self.before), bytes_of(after))
         if self.replacements:
             return "".join(_printed(hunk_of(replacement)) for replacement in self.replacements)
         return unified(bytes_of(self.before or ""), bytes_of(self.after or ""))
@@ -59,7 +65,7 @@ def hunk_of(replacement: Replacement) -> Hunk:
 
 def _printed(hunk: Hunk) -> str:
     old, new = map(len, sides(hunk))
-    old_start, new_start = max(hunk.old_start, 1) - (not old), max(hunk.new_start, 1) - (not new)
+    old_start, new_start = max(hunk.old_start - (not old), 0), max(hunk.new_start - (not new), 0)
     return f"@@ -{old_start},{old} +{new_start},{new} @@\n" + "".join(line + "\n" for line in hunk.lines)
 
 

@@ -3,9 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -43,13 +42,17 @@ class Records:
                 raise BadInput(f"{self.path} has a line of more than {LINE_LIMIT >> 20} MiB, the limit.")
             yield from self._parse(line)
 
-    def head(self) -> Iterator[Json]:
-        for line in islice(self._lines(), HEAD_LINES):
-            if len(line) > LINE_LIMIT:
+    def head(self, besides: Collection[str] = ()) -> Iterator[Json]:
+        """The first records, not counting those of the types `besides`."""
+        left = HEAD_LINES
+        for line in self._lines():
+            if not left or len(line) > LINE_LIMIT:
                 return
             # A patch of a log quotes its records, and is no log.
-            if line.lstrip(b"\xef\xbb\xbf\0 ").startswith(b"{") and not line.startswith(b" "):
-                yield from (record for record, _ in self._parse(line))
+            is_record = line.lstrip(b"\xef\xbb\xbf\0 ").startswith(b"{") and not line.startswith(b" ")
+            records = [record for record, _ in self._parse(line)] if is_record else []
+            left -= not records or string(records[0].get("type")) not in besides
+            yield from records
 
     def _lines(self) -> Iterator[bytes]:
         with self.path.open("rb", buffering=1 << 18) as file:

@@ -28,6 +28,9 @@ class Transcript:
     entries: dict[str, Step | ToolUse] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
     """Records of kinds that the reader does not know."""
+    delegations: list[ToolUse] = field(default_factory=list)
+    """Calls that started a subagent."""
+    gaps: list[str] = field(default_factory=list)
     # The record being read: its time and bytes, its folder, and the call that started its subagent.
     at: float | None = None
     raw: bytes = b""
@@ -121,7 +124,10 @@ class Transcript:
         return key if self._repeats[key] == 1 else f"{key}#{self._repeats[key]}"
 
     def _gaps(self) -> tuple[str, ...]:
-        gaps = []
+        gaps = list(self.gaps)
+        heard = {entry.event.parent if isinstance(entry, Step) else entry.parent for entry in self.entries.values()}
+        if unheard := {use.key for use in self.delegations if use.outcome == "succeeded"} - heard:
+            gaps.append(f"No log of {plural(len(unheard), 'subagent')} is beside this one, so that work is not listed.")
         if self._skipped:
             gaps.append(f"Skipped {plural(self._skipped, 'damaged line')} of the log.")
         if self.unknown:

@@ -192,3 +192,115 @@ def test_no_damaged_log_gives_a_traceback(tmp_path_factory, make, data):
         steps = rebuild(read_log(folder / "log")[0], Objects(folder / "objects")).steps
         assert isinstance(steps[0].event, Prompt)
         assert len({step.event.key for step in steps}) == len(steps)
+
+
+def gaps(log, tmp_path):
+    return read_log(log.save(tmp_path / "log.jsonl"))[0].gaps
+
+
+def test_the_oldest_header_may_hold_only_an_id_and_a_time(tmp_path, events):
+    log = CodexLog().item("message", role="user", content=[{"type": "input_text", "text": "Go"}])
+    header = {"id": "1", "timestamp": "2025-05-07T17:24:21.123Z"}
+    log.records = [header, log.records[1]["payload"]]
+    assert [prompt.text for prompt in events(log, Prompt)] == ["Go"]
+    log.records = [header, {**header, "level": "info"}]
+    assert not is_log(log.save(tmp_path / "other.jsonl"))
+
+
+def test_bookkeeping_is_passed_over_quietly(tmp_path):
+    log = claude()
+    log.records[:0] = [{"type": "file-history-snapshot"}] * 1000 + [{"type": "next-years-title"}]
+    assert gaps(log, tmp_path) == gaps(codex().record("token_usage_record"), tmp_path) == ()
+    log.records.append({"type": "colleague", "message": {"content": "Hello"}})
+    assert "colleague" in gaps(log, tmp_path)[0]
+
+
+def test_work_in_files_that_are_not_there_is_named(tmp_path):
+    assert "1 subagent" in gaps(ClaudeLog().prompt("Go").call("Agent", {"prompt": "Look"}), tmp_path)[0]
+    assert "1 subagent" in gaps(CodexLog().call("spawn_agent", {}, '{"agent_id":"a"}'), tmp_path)[0]
+    assert "earlier rollout" in gaps(CodexLog(header={"history_base": {"thread_id": "a"}}), tmp_path)[0]
+
+
+def test_a_fork_without_ordinals_repeats_nothing_of_its_parent(tmp_path, events):
+    log = CodexLog().prompt("Go").say("Starting").run("make").call("spawn_agent", {}, '{"agent_id":"child"}')
+    child = CodexLog(
+        session="child", header={"source": {"subagent": {"thread_spawn": {"parent_thread_id": log.session}}}}
+    )
+    child.records += log.records
+    child.prompt("Look").run("ls").say("Found").save(tmp_path / "rollout-child.jsonl")
+    assert [(c.command, bool(c.parent)) for c in events(log, Command)] == [("make", False), ("ls", True)]
+    assert [message.text for message in events(log, Message)] == ["Starting", "Look", "Found"]
+    assert gaps(log, tmp_path) == ()
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        'exec_command failed for `sh -c "a\nb"`: CreateProcess { message: "Rejected(\\"rejected by user\\")" }',
+        'exec_command failed: CreateProcess { message: "Rejected(\\"rejected by user\\")" }',
+        "`sh -c 'rm -f a\nb'` rejected: blocked by policy",
+        "approval policy is Never; reject command — you should not ask for escalated permissions",
+        "patch rejected: writing outside of the project",
+        "Command blocked by PreToolUse hook: no",
+        "Script failed\nWall time 0.0 seconds\nOutput:\nScript error:\nexec command rejected by user",
+    ],
+)
+def test_codex_refusals(events, output):
+    assert len(events(CodexLog().call("exec_command", {"cmd": "a"}, output), Denial)) == 1
+
+
+def test_an_answer_that_speaks_of_rejection_is_no_refusal(events):
+    log = CodexLog().call("wait_agent", {}, '{"completed":"The push was rejected: fetch first"}')
+    assert not events(log.run("git push", "rejected: fetch first", 1), Denial)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Command: sh -c 'a\nb'\nChunk ID: 1\nWall time: 0.1 seconds\nProcess exited with code 2\nOutput:\n",
+        'exec_command failed for `a`: SandboxDenied { message: "no", output: ExecToolCallOutput { exit_code: 2, } }',
+    ],
+)
+def test_codex_exit_codes_behind_a_quoted_command(events, output):
+    assert events(CodexLog().call("exec_command", {"cmd": "a"}, output), Command)[0].exit_code == 2
+
+
+def test_a_command_that_the_sandbox_stopped_has_failed(events):
+    log = CodexLog().call("exec_command", {"cmd": "a"}, 'exec_command failed: SandboxDenied { message: "no" }')
+    assert [(c.outcome, c.exit_code) for c in events(log, Command)] == [("failed", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Permission to use Bash has been denied.",
+        "This command uses shell operators that require approval for safety",
+        "rm in '/a' was blocked. For security, Claude Code may only remove files from the working directories.",
+    ],
+)
+def test_claude_refusals_are_known_by_their_text(events, text):
+    log = ClaudeLog().call("Bash", {"command": "a"}, text, error=True).run("b", text, 1)
+    assert ([d.action for d in events(log, Denial)], [c.command for c in events(log, Command)]) == (["a"], ["b"])
+
+
+def test_a_slow_script_ends_in_a_later_wait(events):
+    running = "Script running with cell ID 7\nWall time 10.0 seconds\nOutput:\n"
+    log = CodexLog().call("exec", "text(await tools.exec_command({cmd: 'make'}))", running)
+    log.call("wait", {"cell_id": "7"}, running)
+    assert events(log, Command)[0].outcome == "unknown"
+    texts = ["Script completed\nWall time 1.0 seconds\nOutput:\n", '{"exit_code":2,"output":"no"}']
+    log.call("wait", {"cell_id": "7"}, [{"type": "input_text", "text": text} for text in texts])
+    assert [(c.exit_code, c.output) for c in events(log, Command)] == [(2, "no")]
+    assert not events(log, Tool)
+
+
+def test_each_background_command_gets_its_own_ending(events):
+    log = ClaudeLog().prompt("Go")
+    for name in "abc":
+        log.call("Bash", {"command": name}, f"Command running in background with ID: {name}")
+    note = "<task-notification>\n<task-id>{}</task-id>\n<summary>Background command {}</summary>\n</task-notification>"
+    log.prompt(note.format("a", "failed with exit code 1") + note.format("b", "completed (exit code 0)"))
+    log.call(
+        "BashOutput", {"bash_id": "c"}, "<status>failed</status>\n\n<exit_code>3</exit_code>\n\n<stdout>x</stdout>"
+    )
+    assert [command.exit_code for command in events(log, Command)] == [1, 0, 3]
