@@ -1,21 +1,27 @@
 """Closing a segment whose supervisor died."""
 
+import contextlib
+
 from n17q_tui.actions.desk import Desk
+from n17q_tui.harness.folder import SegmentFolder, read_ends
 from n17q_tui.harness.liveness import claim
+from n17q_tui.harness.processes import end_processes
 from n17q_tui.harness.segment import Recorder
 from n17q_tui.model.errors import Refused
-from n17q_tui.model.events import Exit
+from n17q_tui.model.events import Exit, Launch
 from n17q_tui.model.run import Run
 
 
-def recover(desk: Desk, run: Run) -> bool:
-    """Keep the workspace's tree. False if the segment is alive, or has ended meanwhile."""
-    try:
-        lock = claim(desk.folder, run.id)
-    except Refused:
-        return False
-    with lock:
-        launch = desk.store.run(run.id, ledger_only=True).open_launch
-        if launch:
-            Recorder(desk.store, desk.objects, run.id, launch).finish(Exit(outcome="interrupted"))
-        return launch is not None
+def recover(desk: Desk, run: Run) -> None:
+    """Keep the workspace's tree. Does nothing if the segment is alive, or has ended meanwhile."""
+    with contextlib.suppress(Refused), claim(desk.folder, run.id):
+        if launch := desk.store.run(run.id, ledger_only=True).open_launch:
+            recorder = Recorder(desk.store, desk.objects, run.id, launch)
+            end_processes(recorder.folder)
+            recorder.finish(_interruption(recorder.folder, launch))
+
+
+def _interruption(folder: SegmentFolder, launch: Launch) -> Exit:
+    why = read_ends(folder.errors) or "The process that supervised the agent was ended."
+    seen = launch.at and folder.heartbeat.exists() and folder.heartbeat.stat().st_mtime - launch.at
+    return Exit(outcome="interrupted", output=why, duration=max(seen, 0) if seen else None)

@@ -2,73 +2,133 @@
 
 import contextlib
 import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
-from n17q_tui.git.command import NO_USER_CONFIG, printed, run_git
+from n17q_tui.git.command import NO_USER_CONFIG, GitError, printed, run_git
 from n17q_tui.git.objects import Objects
 from n17q_tui.git.repository import Repository
+from n17q_tui.git.snapshot import Snapshot
+from n17q_tui.model.change import EMPTY_TREE, bytes_of, text_of
+from n17q_tui.model.text import listed
 
+HISTORY = 50
 # Files hold exactly the bytes of their blobs, so that line endings and LFS pointers come back unchanged.
 _VERBATIM = "* -text -eol -filter -ident -working-tree-encoding\n"
+_TROUBLE = re.compile(r"^(?:error: (?!unable to index)|warning: (?=could not open directory))(.*)", re.MULTILINE)
+_SUBMODULE = re.compile(r"(?:^|\0)160000 [^\t]*\t([^\0]*)")
 
 
 @dataclass(frozen=True)
 class Workspace:
-    folder: Path
+    root: Path
+    git_dir: Path
+    """Ours. Its index always holds the tree that the agent was given."""
     objects: Objects
-
-    @property
-    def root(self) -> Path:
-        return self.folder / "work"
 
     def create(self, branch: str, base_tree: str, base_commit: str | None, tree: str, home: Repository | None) -> None:
         """HEAD is the base, and whatever else the tree holds is uncommitted."""
-        self.root.mkdir(parents=True)
+        for needed in {base_tree, tree}:
+            self.objects.require_change(EMPTY_TREE, needed)
         self._theirs("init", "-q", "--template=", "-b", branch)
-        self._theirs("init", "-q", "--template=", "--bare", self.folder / "ours.git")
-        for git_dir in (self.root / ".git", self.folder / "ours.git"):
+        self._theirs("init", "-q", "--template=", "--bare", self.git_dir)
+        for git_dir in (self.root / ".git", self.git_dir):
             (git_dir / "info").mkdir()
             (git_dir / "info/attributes").write_text(_VERBATIM)
             (git_dir / "info/exclude").write_bytes(_excludes(home) if home else b"")
         self._theirs("config", "user.name", "n17q")
         self._theirs("config", "user.email", "n17q@localhost")
-        if home and base_commit and home.commit(base_commit):
-            self._theirs("fetch", "-q", "--depth=50", "--no-write-fetch-head", home.common_dir.as_uri(), base_commit)
-        else:
-            pack = self.objects.run("pack-objects", "-q", "--revs", "--stdout", stdin=f"{base_tree}\n".encode())
-            self._theirs("index-pack", "--stdin", stdin=pack.stdout)
-            base_commit = self._theirs("commit-tree", "-m", "Base", base_tree)
-        self._theirs("update-ref", "HEAD", base_commit)
+        known = base_commit if home and base_commit and home.commit(base_commit) else None
+        head = known if home and known and self._fetch(home, known) else self._unpack(base_tree, known)
+        self._theirs("update-ref", "HEAD", head)
         self._theirs("read-tree", "HEAD")
-        self._ours("read-tree", "-u", "--reset", tree)
+        self._ours(self.git_dir / "index", "read-tree", "-u", "--reset", tree)
 
-    def snapshot(self) -> str:
-        # One unreadable file or empty nested repository must not cost the rest of the work.
-        self._ours("add", "-A", "--ignore-errors", check=False)
-        return self._ours("write-tree")
+    def snapshot(self) -> Snapshot:
+        """What `git add -A` would stage. Each starts afresh, so none depends on when the others were taken."""
+        with tempfile.TemporaryDirectory(dir=self.git_dir) as scratch:
+            index = Path(shutil.copy2(self.git_dir / "index", scratch))
+            # `add` runs git inside each submodule that it knows, with config that the agent could have written.
+            submodules = self._submodules(index)
+            if submodules:
+                self._ours(index, "update-index", "--remove", "--replace", "-z", "--stdin", paths=submodules)
+            trouble = self._add(index, [".", *(f":(exclude,literal){path}" for path in submodules)])
+            if forced := [f":(literal){path}" for path in self._forced()]:
+                trouble += self._add(index, forced, "--force")
+            gaps = [f"Git left something out of the workspace: {listed(trouble, 10)}."] if trouble else []
+            if nested := [path for path in self._submodules(index) if any((self.root / path).glob("*"))]:
+                gaps.append(f"The files in {listed(nested)} belong to another repository, and are not in the change.")
+            return Snapshot(printed(self._ours(index, "write-tree")), tuple(gaps))
+
+    def _fetch(self, home: Repository, commit: str) -> bool:
+        # A partial clone would go online for the older files that it lacks.
+        if any(home.objects_dir.glob("pack/*.promisor")):
+            return False
+        try:
+            self._theirs("fetch", "-q", f"--depth={HISTORY}", "--no-write-fetch-head", home.common_dir.as_uri(), commit)
+        except GitError:
+            return False
+        return True
+
+    def _unpack(self, tree: str, commit: str | None) -> str:
+        """The base with no history: its own commit if we have that, or else a new one."""
+        wanted = self.objects.run("rev-list", "--objects", "--no-object-names", "--no-walk", commit or tree).stdout
+        self._theirs(
+            "index-pack", "--stdin", stdin=self.objects.run("pack-objects", "-q", "--stdout", stdin=wanted).stdout
+        )
+        if commit:
+            (self.root / ".git/shallow").write_text(f"{commit}\n")
+        return commit or self._theirs("commit-tree", "-m", "Base", tree)
+
+    def _add(self, index: Path, pathspecs: list[str], *options: str) -> list[str]:
+        """What could not be added. One unreadable file must not cost the rest of the work."""
+        add = ("add", "-A", "--ignore-errors", "--pathspec-from-file=-", "--pathspec-file-nul", *options)
+        done = self._ours(index, *add, paths=pathspecs, check=False)
+        if done.returncode not in (0, 1):
+            raise GitError(f"git: {text_of(done.stderr).strip()}")
+        return _TROUBLE.findall(text_of(done.stderr))
+
+    def _submodules(self, index: Path) -> list[str]:
+        return _SUBMODULE.findall(printed(self._ours(index, "ls-files", "-z", "--stage")))
+
+    def _forced(self) -> list[str]:
+        """Ignored files that the agent's index tracks. That index is only read, and as data."""
+        theirs = self.root / ".git/index"
+        if not theirs.is_file():
+            return []
+        listing = self._ours(theirs, "ls-files", "-z", "--cached", "--ignored", "--exclude-standard", check=False)
+        files = {path: self.root / path for path in text_of(listing.stdout).split("\0")[:-1]}
+        return [path for path, file in files.items() if file.is_file() and file.parent.resolve() == file.parent]
 
     def _theirs(self, *args: str | Path, stdin: bytes = b"") -> str:
         return printed(run_git(args, cwd=self.root, env=NO_USER_CONFIG, stdin=stdin))
 
-    def _ours(self, *args: str, check: bool = True) -> str:
+    def _ours(
+        self, index: Path, *args: str, paths: Iterable[str] = (), check: bool = True
+    ) -> subprocess.CompletedProcess[bytes]:
         env = {
-            "GIT_DIR": str(self.folder / "ours.git"),
+            "GIT_DIR": str(self.git_dir),
+            "GIT_INDEX_FILE": str(index),
             "GIT_WORK_TREE": str(self.root),
             "GIT_OBJECT_DIRECTORY": str(self.objects.path / "objects"),
+            "LC_ALL": "C",
         }
-        return printed(
-            self.objects.run("-C", self.root, "-c", f"core.hooksPath={os.devnull}", *args, env=env, check=check)
-        )
+        stdin = b"".join(bytes_of(path) + b"\0" for path in paths)
+        options = ("-C", self.root, "-c", f"core.hooksPath={os.devnull}", "-c", f"core.excludesFile={os.devnull}")
+        return self.objects.run(*options, *args, env=env, stdin=stdin, check=check)
 
 
 def _excludes(repository: Repository) -> bytes:
-    usual = platformdirs.user_config_path("git") / "ignore"
+    # Git uses this place on macOS too.
+    usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore")
     personal = repository.root / (repository.ask("config", "--path", "core.excludesFile") or usual)
     found = []
     for path in (personal, repository.common_dir / "info/exclude"):
         with contextlib.suppress(OSError):
-            found.append(path.read_bytes())
+            found.append(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
     return b"\n".join(found)

@@ -1,6 +1,6 @@
 """Whether an agent can take a run further, and what it is told."""
 
-from n17q_tui.model.events import Launch, Prompt, Version
+from n17q_tui.model.events import Exit, Launch, Prompt, Version
 from n17q_tui.model.feedback import comments_markdown, fenced
 from n17q_tui.model.review import Review
 from n17q_tui.model.run import Run, Waypoint
@@ -33,6 +33,15 @@ def revision_prompt(review: Review, note: str = "") -> str:
     if note.strip():
         parts += ["## The reviewer's note", note.strip()]
     return "\n\n".join(parts) + "\n"
+
+
+def resumption_prompt(run: Run, waypoint: Waypoint, note: str) -> str:
+    """A revision that was cut short is asked for again, since the task alone does not hold its comments."""
+    asked = [prompt for prompt in run.all(Prompt) if prompt.id < waypoint.event.id and prompt.purpose != "resumption"]
+    end = next((end for end in run.all(Exit) if end.id > waypoint.event.id), None)
+    unfinished = end is not None and (end.outcome != "finished" or waypoint.tree != run.version.final_tree)
+    task = asked[-1].text if asked and asked[-1].purpose == "revision" and unfinished else task_of(run)
+    return f"Continue this task from the work in this folder.\n\n{task.strip()}\n\n{note}".strip() + "\n"
 
 
 def _obstacle(review: Review, complete: bool) -> str | None:

@@ -1,20 +1,18 @@
 """Recording what an agent does in its workspace, up to its end."""
 
 import contextlib
-import shutil
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from n17q_tui.git.command import GitError
 from n17q_tui.git.objects import Objects
 from n17q_tui.git.workspace import Workspace
-from n17q_tui.model.change import text_of
-from n17q_tui.model.errors import BadInput
-from n17q_tui.model.events import Checkpoint, Event, Exit, Launch, Message, Prompt, Step
-from n17q_tui.model.text import bounded
-from n17q_tui.sources.logs import is_log, read_log
-from n17q_tui.store.folder import StoreFolder
+from n17q_tui.harness.folder import SegmentFolder, read_ends
+from n17q_tui.harness.following import Follower
+from n17q_tui.model.events import Checkpoint, Event, Exit, Launch, Message, Version
+from n17q_tui.model.run import Run
 
 if TYPE_CHECKING:
     from n17q_tui.store.database import Store
@@ -23,55 +21,68 @@ PLACEHOLDER = "start"
 """The key of a new run's version, which its first segment fills in."""
 
 
-def segment_folder(folder: StoreFolder, run_id: str) -> Path:
-    return folder.part("workspaces") / run_id.encode().hex()
-
-
 class Recorder:
     def __init__(self, store: "Store", objects: Objects, run_id: str, launch: Launch) -> None:
         self.store, self.objects, self.run_id, self.launch = store, objects, run_id, launch
-        self.folder = segment_folder(store.folder, run_id)
-        self.workspace = Workspace(self.folder, objects)
+        self.folder = SegmentFolder(store.folder, run_id)
+        self.workspace = Workspace(self.folder.root, self.folder.git_dir, objects)
+        self.logs = Follower(self.folder, launch)
         last = store.run(run_id).last(Checkpoint)
         self.tree = last.tree if last and last.id > launch.id else launch.tree
-        self._log_size = 0
 
     def observe(self) -> None:
-        tree = self.workspace.snapshot() if self.workspace.root.is_dir() else self.tree
-        self._join_log()
+        self.folder.heartbeat.touch()
+        tree = self.tree
+        # Git gives up on a file that vanishes under it. The next look makes up for that.
+        with contextlib.suppress(GitError, OSError):
+            tree = self.workspace.snapshot().tree
+        self._record(tree, ended=False)
+
+    def finish(self, end: Exit) -> None:
+        try:
+            seen = self.workspace.snapshot()
+            tree, gaps = seen.tree, list(seen.left_out)
+        except (GitError, OSError) as error:
+            tree, gaps = (
+                self.tree,
+                [f"The workspace could not be read at the end, so its last checkpoint stands: {error}"],
+            )
+        if gaps and self.workspace.root.is_dir():
+            gaps.append(f"The workspace is kept in {self.workspace.root}.")
+        self._record(tree, ended=True)
+        with self.store.writing():
+            run = self.store.run(self.run_id)
+            self.store.append(self.run_id, [*self._closing(run, end), *self._versions(run, gaps + self.logs.gaps)])
+            if gaps:
+                self.folder.keep_root()
+        self.folder.remove()
+
+    def _record(self, tree: str, ended: bool) -> None:
+        """The log is read after the tree, so that a checkpoint follows the edits that explain it."""
+        if steps := self.logs.steps(ended):
+            self.store.append(self.run_id, steps)
         if tree != self.tree:
             paths = tuple(path for change in self.objects.changes(self.tree, tree) for path in change.paths)
             changed_at = max(map(self._written, paths), default=None)
             self.store.append(self.run_id, [Checkpoint(tree=tree, paths=paths, changed_at=changed_at)])
             self.tree = tree
 
-    def finish(self, end: Exit) -> None:
-        self.observe()
-        with self.store.writing():
-            run = self.store.run(self.run_id)
-            events: list[Event] = []
-            if not self._log_size and (account := self._printed("stdout")):
-                events.append(Message(text=account, basis="reported"))
-            events.append(replace(end, output=end.output or self._printed("stderr")))
-            if run.version.key == PLACEHOLDER and not run.all(Exit):
-                events.append(replace(run.version, final_tree=self.tree))
-            elif self.tree != run.version.final_tree:
-                events.append(run.version.successor("agent", final_tree=self.tree))
-            self.store.append(self.run_id, events)
-        shutil.rmtree(self.folder, ignore_errors=True)
+    def _closing(self, run: Run, end: Exit) -> list[Event]:
+        """What was printed is the final account, unless a log gives it."""
+        said, logged = read_ends(self.folder.stdout), any(e.key.startswith(self.logs.prefix) for e in run.events)
+        outputs = (said if logged and end.outcome == "failed" else "", read_ends(self.folder.stderr), end.output)
+        account = [Message(text=said, basis="reported")] if said and not logged else []
+        return [*account, replace(end, output="\n\n".join(filter(None, outputs)))]
 
-    def _join_log(self) -> None:
-        log = self.folder / "log.jsonl"
-        # A log that is half written is read again once it has grown.
-        with contextlib.suppress(OSError, BadInput):
-            if (size := log.stat().st_size) != self._log_size and is_log(log):
-                steps = (step for conversation in read_log(log) for step in conversation.steps)
-                self.store.append(self.run_id, [self._own(s) for s in steps if not isinstance(s.event, Prompt)])
-                self._log_size = size
-
-    def _own(self, step: Step) -> Step:
-        event, prefix = step.event, f"{self.launch.id}:"
-        return Step(replace(event, key=prefix + event.key, parent=event.parent and prefix + event.parent), step.raw)
+    def _versions(self, run: Run, gaps: Sequence[str]) -> list[Version]:
+        # The source may have been read again meanwhile, but the work rests on the version that it began from.
+        began = next(version for version in reversed(run.all(Version)) if version.id < self.launch.id)
+        all_gaps = tuple(dict.fromkeys([*began.gaps, *gaps]))
+        if began is run.version and began.key == PLACEHOLDER and not run.all(Exit):
+            return [replace(began, final_tree=self.tree, gaps=all_gaps)]
+        if (self.tree, all_gaps) == (began.final_tree, began.gaps):
+            return []
+        return [began.successor("agent", final_tree=self.tree, gaps=all_gaps)]
 
     def _written(self, path: str) -> float:
         """A deleted file has no time of its own, so its nearest folder's stands in."""
@@ -80,7 +91,3 @@ class Recorder:
             with contextlib.suppress(OSError):
                 return candidate.lstat().st_mtime
         return 0
-
-    def _printed(self, stream: str) -> str:
-        path = self.folder / stream
-        return bounded(text_of(path.read_bytes())).strip() if path.is_file() else ""
