@@ -18,8 +18,8 @@ from n17q_tui.git.command import GitError
 from n17q_tui.git.committing import author_of, moved_branch, write_commit
 from n17q_tui.git.holder import holder_of, sole_accept
 from n17q_tui.git.hooks import Hooks, Vetting
-from n17q_tui.git.landing import standing
-from n17q_tui.git.merging import differing, merge, merge_or
+from n17q_tui.git.landing import in_checkout, landing_as
+from n17q_tui.git.merging import differing
 from n17q_tui.git.repository import Repository
 from n17q_tui.git.sending import send
 from n17q_tui.git.updating import planned_update
@@ -105,7 +105,7 @@ def _moved(review: Review, approval: Approval) -> str:
     base, approved, current = (commit[:7] if commit else "no commit" for commit in commits)
     then = "Once they are resolved, the run needs" if standing.conflicts else "Look again: the run needs"
     return (
-        f"{review.target} has moved since the approval, so nothing landed.\n"
+        f"{review.target} has moved since the approval.\n"
         f"  base            {base}\n  approved at     {approved}\n  current target  {current}\n"
         f"  conflicts       {listed(standing.conflicts, 20) or 'none'}\n{then} a new approval."
     )
@@ -174,15 +174,13 @@ class _Landing:
         return acceptance
 
     def carry(self, checkout: Repository) -> Carry:
-        version = self.version
-        here = not version.imported and (version.checkout is None or Path(version.checkout) == checkout.root)
+        objects, version, landing = self.desk.objects, self.version, self.approval.landing_tree
+        elsewhere = version.checkout and Path(version.checkout) != checkout.root
+        present = None if elsewhere else in_checkout(objects, version, self.target_tree, landing)
         # With an overlay, an earlier tree of the run holds the person's work too.
-        own = here and version.checkout and not version.overlay_tree
+        own = present and version.checkout and not version.overlay_tree
         drafts = [waypoint.tree for waypoint in self.run.waypoints] if own else []
-        present = self._present() if here else None
-        return Carry(
-            self.desk.objects, self.target_tree, self.approval.landing_tree, present or self.target_tree, drafts
-        )
+        return Carry(objects, self.target_tree, landing, present or self.target_tree, drafts)
 
     def record(self, commit: str) -> Acceptance:
         store, already_there = self.desk.store, commit == self.approval.target_commit
@@ -197,13 +195,6 @@ class _Landing:
             stored = store.append(self.run.id, [made, *later])[0]
         assert isinstance(stored, Acceptance)
         return stored
-
-    def _present(self) -> str | None:
-        """The run's last tree in the checkout, as it would land: on the target, and without the overlay."""
-        version, landing = self.version, self.approval.landing_tree
-        if version.imported or not version.checkout_tree:
-            return None
-        return merge_or(self.desk.objects, version.final_tree, landing, version.checkout_tree, self.target_tree)
 
     def _move(self, commit: str) -> Repository | None:
         """Hooks and signing take time, so everything is looked at again first."""
@@ -224,18 +215,10 @@ class _Landing:
             raise Refused("The run was approved anew meanwhile, so nothing landed. Accept it again.")
 
     def _offer(self, vetting: Vetting) -> str:
-        """Append a hook's rewrite as a version whose landing tree is just what the hook left."""
-        objects, version, approval = self.desk.objects, self.version, self.approval
+        objects, approval = self.desk.objects, self.approval
         paths = listed(sorted(differing(objects, approval.landing_tree, vetting.tree)))
-        final = merge(objects, approval.landing_tree, version.final_tree, vetting.tree).tree
-        note = f"The {vetting.hook} hook rewrote {paths}."
-        offered = version.successor("hook", final_tree=final or vetting.tree, note=note)
-        if not final or standing(self.repository, objects, self.branch, offered).landing_tree != vetting.tree:
-            # The rewrite reaches lines of the overlay or of a newer target, so it is shown from the target.
-            offered = replace(
-                offered, base_commit=approval.target_commit, base_tree=self.target_tree, overlay_tree=None,
-                final_tree=vetting.tree, own_commit=None, checkout_tree=self._present(),
-            )  # fmt: skip
+        offered = self.version.successor("hook", note=f"The {vetting.hook} hook rewrote {paths}.")
+        offered = landing_as(self.repository, objects, offered, approval, vetting.tree)
         with self.desk.store.writing():
             self._check_approval()
             self.desk.store.append(self.run.id, [offered])

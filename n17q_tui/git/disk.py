@@ -23,9 +23,9 @@ def files_among(root: Path, paths: Collection[str]) -> set[str]:
 
 def in_the_way(root: Path, added: Collection[str], removed: Collection[str]) -> set[str]:
     """Files where a new file needs a folder, or inside a folder that it replaces. Git overwrites ignored ones."""
-    found = files_among(root, {str(parent) for path in added for parent in PurePosixPath(path).parents[:-1]})
+    found = files_among(root, _folders_of(added))
     for path in added:
-        if not found.intersection(map(str, PurePosixPath(path).parents)) and (root / path).is_dir():
+        if not found.intersection(_folders_of([path])) and (root / path).is_dir():
             found |= files_among(root, [str(inner.relative_to(root)) for inner in (root / path).rglob("*")])
     return found.difference(removed)
 
@@ -36,6 +36,7 @@ def restored_on_failure(root: Path, paths: Collection[str], spare: Path) -> Iter
     saved = {path: spare / f"saved-{number}" for number, path in enumerate(files_among(root, paths))}
     for path, copy in saved.items():
         shutil.copy2(root / path, copy, follow_symlinks=False)
+    new_folders = [folder for folder in _folders_of(paths) if not (root / folder).is_dir()]
     try:
         yield
     except BaseException:
@@ -43,9 +44,14 @@ def restored_on_failure(root: Path, paths: Collection[str], spare: Path) -> Iter
             # A file that cannot be removed was not replaced either.
             with contextlib.suppress(OSError):
                 (root / path).unlink()
-                if path not in saved:
-                    os.removedirs((root / path).parent)
+        for folder in sorted(new_folders, reverse=True):
+            with contextlib.suppress(OSError):
+                (root / folder).rmdir()
         for path in saved.keys() - files_among(root, paths):
             (root / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(saved[path], root / path, follow_symlinks=False)
         raise
+
+
+def _folders_of(paths: Collection[str]) -> set[str]:
+    return {str(parent) for path in paths for parent in PurePosixPath(path).parents[:-1]}

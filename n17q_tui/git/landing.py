@@ -1,11 +1,13 @@
 """What would land if a version were accepted now."""
 
+from msgspec.structs import replace
+
 from n17q_tui.git.command import GitError
-from n17q_tui.git.merging import Merge, merge
+from n17q_tui.git.merging import Merge, merge, merge_or
 from n17q_tui.git.objects import Objects
 from n17q_tui.git.repository import Repository
 from n17q_tui.model.change import EMPTY_TREE
-from n17q_tui.model.events import Version
+from n17q_tui.model.events import Approval, Version
 from n17q_tui.model.review import Standing
 
 
@@ -23,6 +25,28 @@ def standing(repository: Repository | None, objects: Objects, target: str | None
         return _against(repository, objects, tip, version)
     except GitError as error:
         return Standing(target_commit=tip, problem=f"the landing tree cannot be worked out ({error})")
+
+
+def in_checkout(objects: Objects, version: Version, target_tree: str, landing_tree: str) -> str | None:
+    """What the run left in the person's checkout, as it would land: on the target, and without the overlay."""
+    if version.imported or not version.checkout_tree:
+        return None
+    return merge_or(objects, version.final_tree, landing_tree, version.checkout_tree, target_tree)
+
+
+def landing_as(repository: Repository, objects: Objects, version: Version, approval: Approval, tree: str) -> Version:
+    """The approved version, altered so that this tree is what lands."""
+    tip, approved = approval.target_commit, approval.landing_tree
+    if final := merge(objects, approved, version.final_tree, tree).tree:
+        altered = replace(version, final_tree=final)
+        if _against(repository, objects, tip, altered).landing_tree == tree:
+            return altered
+    # The alteration reaches lines of the overlay or of a newer target, so the change starts from the target.
+    base = repository.tree(tip) if tip else EMPTY_TREE
+    return replace(
+        version, base_commit=tip, base_tree=base, overlay_tree=None, final_tree=tree, own_commit=None,
+        checkout_tree=in_checkout(objects, version, base, approved),
+    )  # fmt: skip
 
 
 def _against(repository: Repository, objects: Objects, tip: str | None, version: Version) -> Standing:

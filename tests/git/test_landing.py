@@ -9,6 +9,7 @@ from n17q_tui.git.snapshot import snapshot
 from n17q_tui.model.errors import BadInput
 from n17q_tui.sources.branch import read_branch
 from n17q_tui.sources.worktree import read_worktree
+from tests.support.deciding import Pending
 
 MAIN = "refs/heads/main"
 
@@ -69,3 +70,29 @@ def test_the_overlay_stays_out_of_the_landing_tree_or_is_entangled(repo, objects
     (repo.root / "a").write_text("agent\n")
     version = replace(version, final_tree=snapshot(repo, objects).tree)
     assert standing(repo, objects, MAIN, version).entangled == ("a",)
+
+
+def test_a_rewound_or_rewritten_target_has_moved(project):
+    project.commit({"dropped": "x\n"})
+    run = Pending.branch(project, {"a": "x\n"})
+    project.git("reset", "-q", "--hard", "HEAD~")
+    rewound = run.review.standing
+    assert (rewound.moved, run.desk.objects.paths(rewound.landing_tree)) == (1, ["README.md", "a", "app.py"])
+    project.commit({"instead": "x\n"})
+    assert run.review.standing.moved == 2
+
+
+def test_the_runs_own_commits_are_no_movement_even_if_one_is_undone(project):
+    run = Pending.in_place(project, {"a": "1\n"})
+    project.commit()
+    run.revise({"a": "2\n"}, own_commit=project.commit({"a": "2\n"}))
+    project.git("reset", "-q", "HEAD~")
+    assert (run.review.standing.moved, run.review.standing.landing_tree) == (0, run.review.run.version.final_tree)
+
+
+def test_an_unmoved_target_takes_one_git_process(project, monkeypatch, tmp_path):
+    run = Pending.branch(project, {"a": "x\n"})
+    version = run.review.run.version
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    assert standing(run.desk.repository, run.desk.objects, MAIN, version).landing_tree == version.final_tree
+    assert (tmp_path / "trace").read_text().count("built-in: git") == 1
