@@ -11,6 +11,7 @@ from n17q_tui.actions.commenting import comment, resolve
 from n17q_tui.actions.demo import AGENT, scratch_desk
 from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.packages import export_package
+from n17q_tui.actions.reviewing import load_run
 from n17q_tui.actions.running import Job, start_revision, start_run, wait
 from n17q_tui.model.change import lines_of
 from n17q_tui.model.events import AnyEvent, Exit, Launch, Step
@@ -23,7 +24,8 @@ def record(name: str, path: Path) -> None:
         run_id = finished(desk, start_run(desk, AGENT, SCENARIOS[name].TASK))
         if SCENARIOS[name] is revised:
             review_and_revise(desk, run_id)
-        export_package(desk, run_id, path)
+        export_package(desk, run_id, desk.cwd.parent / path.name)
+        package = read_package(desk.cwd.parent / path.name)
         # The same id at each recording, so that docs and pictures can name it.
         stable_id = hashlib.sha256(name.encode()).hexdigest()[:12]
         neutral = {
@@ -33,13 +35,12 @@ def record(name: str, path: Path) -> None:
             sys.executable: "python",
             run_id: stable_id,
         }
-    package = read_package(path)
     write_package(Package(stable_id, [reworded(step, neutral) for step in package.steps], package.pack), path)
 
 
 def finished(desk: Desk, job: Job) -> str:
     wait(desk, job)
-    end = desk.store.run(job.run_id).last(Exit)
+    end = load_run(desk, job.run_id).last(Exit)
     if end is None or end.outcome != "finished":
         sys.exit(f"The scripted agent did not finish. {end.output if end else ''}")
     return job.run_id

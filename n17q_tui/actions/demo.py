@@ -54,7 +54,7 @@ def scratch_desk(*agent_arguments: str) -> Iterator[Desk]:
         own = _own_config(scratch)
         command = [sys.executable, "-E", "-B", str(samples / "agent.py"), *agent_arguments]
         config.write_text(f"[agents.{AGENT}]\ncommand = {json.dumps(command, ensure_ascii=False)}\n", "utf-8")
-        with _environment(root / ".git/n17q", config):
+        with _environment(root / ".git/n17q", config, scratch / "cache"):
             _create_project(samples, root)
             desk = open_desk(root)
             desk = dataclasses.replace(desk, config=replace(desk.config, ui=own.ui, keys=own.keys))
@@ -74,13 +74,13 @@ def _own_config(folder: Path) -> Config:
 
 
 @contextlib.contextmanager
-def _environment(store: Path, config: Path) -> Iterator[None]:
+def _environment(store: Path, config: Path, cache: Path) -> Iterator[None]:
     """Git, the supervisor and the agent all inherit it, so none of them meets the person's own set-up."""
     before = dict(os.environ)
     for name in before:
         if name.startswith("GIT_") and name != "GIT_EXEC_PATH":
             del os.environ[name]
-    os.environ.update(NO_USER_CONFIG, N17Q_STORE=str(store), N17Q_CONFIG=str(config))
+    os.environ.update(NO_USER_CONFIG, N17Q_STORE=str(store), N17Q_CONFIG=str(config), XDG_CACHE_HOME=str(cache))
     os.environ["GIT_CONFIG_COUNT"] = str(len(_SETTINGS))
     for number, (key, value) in enumerate(_SETTINGS.items()):
         os.environ.update({f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value})

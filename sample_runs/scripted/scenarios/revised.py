@@ -1,6 +1,6 @@
 """Three comments and a revision: one is then resolved, one follows its line, and one is outdated."""
 
-from scripted.session import Session
+from scripted.session import Session, text_at
 
 TASK = "Add discount codes\n\nA code takes a percentage off an invoice, and is valid up to and including its last day."
 
@@ -94,9 +94,9 @@ def revision(agent: Session) -> None:
     agent.edit(TEST_FILE, "    def test_expired(self):\n", LAST_DAY)
     agent.run("python -m unittest tests.test_discounts")
     agent.say("The new test fails: a code was refused on its last day.")
-    agent.edit(MODULE, "day < self.last_day", "day <= self.last_day")
-    agent.edit(MODULE, WITH_FLOATS, "        amount = to_cents(net * discount.percent / Decimal(100))\n")
+    _allow_last_day(agent)
     agent.edit(MODULE, "import Invoice, Line\n", "import Invoice, Line\nfrom invoicing.money import to_cents\n")
+    agent.edit(MODULE, WITH_FLOATS, "        amount = to_cents(net * discount.percent / Decimal(100))\n")
     agent.conclude(
         "A code now works on its last day, with a test, and the amount stays a `Decimal`. To your question: yes, "
         f"a code can be applied twice. The task does not say whether it may, so I left that. {agent.test()}"
@@ -114,3 +114,9 @@ def finish(agent: Session) -> None:
     agent.create(TEST_FILE, TESTS)
     agent.create("docs/discounts.md", GUIDE)
     agent.edit("README.md", "- [Exporting]", "- [Discount codes](docs/discounts.md)\n- [Exporting]")
+    if LAST_DAY in text_at(TEST_FILE):
+        _allow_last_day(agent)
+
+
+def _allow_last_day(agent: Session) -> None:
+    agent.edit(MODULE, "day < self.last_day", "day <= self.last_day")
