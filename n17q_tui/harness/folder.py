@@ -1,6 +1,7 @@
 """The files of a segment that is under way."""
 
 import contextlib
+import hashlib
 import os
 import secrets
 import shutil
@@ -27,6 +28,7 @@ class SegmentFolder:
         """The supervisor's own stderr."""
         self.heartbeat = self.path / "heartbeat"
         self._link = self.path / "work"
+        self._owner = hashlib.sha256(bytes(self.path)).hexdigest()[:8]
 
     @property
     def root(self) -> Path:
@@ -42,7 +44,7 @@ class SegmentFolder:
         self.remove()
         self.path.mkdir()
         workspaces = platformdirs.user_cache_path("n17q").resolve() / "workspaces"
-        root = workspaces / secrets.token_hex(6)
+        root = workspaces / (self._owner + secrets.token_hex(4))
         try:
             workspaces.mkdir(mode=0o700, parents=True, exist_ok=True)
             root.mkdir()
@@ -55,12 +57,14 @@ class SegmentFolder:
         self._link.unlink(missing_ok=True)
 
     def remove(self) -> None:
-        # Package caches make their folders read-only.
-        for name, _, _ in os.walk(self.root):
-            with contextlib.suppress(OSError):
-                Path(name).chmod(0o700)
-        for folder in (self.root, self.path):
-            shutil.rmtree(folder, ignore_errors=True)
+        # In a copy of the store, the link leads to a folder that the original may still be using.
+        if (root := self.root).name.startswith(self._owner) and not root.is_symlink():
+            # Package caches make their folders read-only.
+            for name, _, _ in os.walk(root):
+                with contextlib.suppress(OSError):
+                    Path(name).chmod(0o700)
+            shutil.rmtree(root, ignore_errors=True)
+        shutil.rmtree(self.path, ignore_errors=True)
 
 
 def read_ends(path: Path) -> str:

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
-from n17q_tui.harness.briefing import has_feedback, revise_obstacle, revision_prompt
-from n17q_tui.model.events import Anchor, Comment, Origin, Prompt, Version
+from n17q_tui.harness.briefing import has_feedback, resumption_prompt, revise_obstacle, revision_prompt
+from n17q_tui.model.events import Anchor, Checkpoint, Comment, Exit, Origin, Prompt, Version
 from n17q_tui.model.policy import Policy
 from n17q_tui.model.review import Review, Thread
 from n17q_tui.model.run import Run
@@ -37,3 +37,9 @@ def test_a_running_or_partial_run_cannot_be_revised():
     assert revise_obstacle(review()) is None
     assert "still working" in revise_obstacle(review(running=True))
     assert "part of" in revise_obstacle(review(version("partial", complete=False)))
+
+
+def test_resuming_asks_again_only_for_a_revision_that_was_cut_short():
+    for outcome, asked in (("cancelled", "Use Decimal"), ("finished", "Round totals")):
+        run = review(Prompt(text="Use Decimal", purpose="revision"), Checkpoint(tree="b"), Exit(outcome=outcome)).run
+        assert resumption_prompt(run, run.waypoints[0], "").endswith(f"\n\n{asked}\n")

@@ -1,0 +1,61 @@
+"""Shell scripts that stand in for agent programs."""
+
+import fcntl
+import json
+import shlex
+import sys
+import time
+
+from n17q_tui.actions.reviewing import load_run
+from n17q_tui.actions.running import wait
+
+
+def configure(project, extra="", **scripts):
+    """Returns a desk on which each script is an agent."""
+    agents = (f"[agents.{name}]\ncommand = {json.dumps(['sh', '-c', script])}\n" for name, script in scripts.items())
+    project.configure("".join(agents) + extra)
+    return project.desk()
+
+
+def finished(desk, job):
+    wait(desk, job)
+    return load_run(desk, job.run_id)
+
+
+def changed(desk, run):
+    """The text of each file in the change."""
+    changes = desk.objects.changes(run.version.start_tree, run.version.final_tree)
+    return {change.path: desk.objects.content(change.new).decode() for change in changes}
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return result
+
+
+class Lingerer:
+    """A process that ignores SIGTERM. It holds a lock while it lives, which a zombie does not."""
+
+    def __init__(self, path, own_session=False):
+        self.path = path
+        code = (
+            "import fcntl, os, signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN);"
+            f"{own_session} and os.setsid(); f = open({str(path)!r}, 'w'); fcntl.flock(f, fcntl.LOCK_EX);"
+            "print('up', file=f, flush=True); time.sleep(300)"
+        )
+        self.start = f"{shlex.join([sys.executable, '-c', code])} & until [ -s {path} ]; do sleep 0.05; done"
+
+    def await_start(self):
+        until(lambda: self.path.exists() and self.path.read_text())
+
+    @property
+    def alive(self):
+        with self.path.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False
