@@ -41,6 +41,7 @@ def work(program):
     log = (ClaudeLog if program == "claude" else CodexLog)("/HERE").prompt("Fix").run("pytest", "1 failed", exit=1)
     if program == "claude":
         log.write("new.txt", "x\n")
+        log.record("system", "# Environment", type="api-request-blob")
     else:
         log.patch("*** Add File: new.txt\n+x\n")
     return log.deny("rm app.py").say("Fixed.")

@@ -52,8 +52,9 @@ class _Session:
             kind = string(record.get("type"))
             if kind in ("user", "assistant", "system", "attachment"):
                 self._record(kind, record)
-            elif "message" in record or not kind:
-                # Each release adds kinds of bookkeeping, such as titles and modes. None holds a message.
+            elif ("message" in record and kind != "api-request-blob") or not kind:
+                # Each release adds kinds of bookkeeping, such as titles and modes. Only the copies of what
+                # was sent to the model hold a message.
                 self.log.unknown[kind] += 1
 
     def subagent_files(self, path: Path) -> list[Path]:
