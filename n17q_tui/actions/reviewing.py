@@ -1,6 +1,5 @@
 """Joins a run with its trees, the evidence and the target."""
 
-import dataclasses
 from collections.abc import Callable
 
 from n17q_tui.actions.desk import Desk
@@ -9,17 +8,19 @@ from n17q_tui.evidence.threads import threads_of
 from n17q_tui.harness.liveness import is_running
 from n17q_tui.model.config import RepositoryConfig, parse_config
 from n17q_tui.model.errors import BadInput
-from n17q_tui.model.events import Acceptance
 from n17q_tui.model.policy import Policy
-from n17q_tui.model.review import Review, Standing
+from n17q_tui.model.review import Review
 from n17q_tui.model.run import Run
 
 REPOSITORY_CONFIG = ".n17q.toml"
 
 
-def review(desk: Desk, run_id: str) -> Review:
+def review(desk: Desk, run_id: str, pace: Callable[[], None] = lambda: None) -> Review:
     """The run as it stands now, with every rule applied."""
-    return analyse(desk, glance(desk, load_run(desk, run_id)))
+    # Imported here to keep the rules off the way to the first frame.
+    from n17q_tui.actions.analysing import analyse
+
+    return analyse(desk, glance(desk, load_run(desk, run_id)), pace)
 
 
 def load_run(desk: Desk, run_id: str, ledger_only: bool = False) -> Run:
@@ -48,46 +49,10 @@ def glance(desk: Desk, run: Run) -> Review:
     )
 
 
-def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -> Review:
-    """`pace` is called often, and may pause the work or raise to end it."""
-    # Imported here to keep the rules off the way to the first frame.
-    from n17q_tui.evidence.case import Case
-    from n17q_tui.evidence.judge import findings_of
-    from n17q_tui.evidence.receipts import receipts_of
-
-    run, version = seen.run, seen.run.version
-    case = Case(
-        run=run,
-        changes=[file.change for file in seen.files],
-        overlay=seen.overlay,
-        contents=desk.objects,
-        policy=seen.policy,
-        standing=standing_of(desk, run),
-        receipts=receipts_of(run),
-        pace=pace,
-    )
-    return dataclasses.replace(
-        seen,
-        analysed=True,
-        standing=case.standing,
-        counts=desk.objects.counts(version.start_tree, version.final_tree),
-        findings=findings_of(case),
-        receipts=case.receipts,
-    )
-
-
 def pulse(desk: Desk, run_id: str, target: str | None) -> tuple[int, bool, str | None]:
     """Cheap, and different whenever a new review would be: the run's length, whether it is live, its target."""
     commit = desk.repository.commit(target) if desk.repository and target else None
     return desk.store.length(run_id), is_running(desk.folder, run_id), commit
-
-
-def standing_of(desk: Desk, run: Run) -> Standing:
-    from n17q_tui.git.landing import standing
-
-    if isinstance(run.closure, Acceptance):
-        return Standing(target_commit=run.closure.commit)
-    return standing(desk.repository_of(run), desk.objects, run.origin.target, run.version)
 
 
 def _policy(desk: Desk, run: Run) -> tuple[Policy, tuple[str, ...]]:

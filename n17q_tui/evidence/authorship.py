@@ -1,7 +1,6 @@
 """Which step wrote a hunk, and whether tests have run since."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec import Struct
 
@@ -27,7 +26,7 @@ def authorship(review: Review, contents: Contents, change: FileChange, hunk: Hun
     step: Edit | Checkpoint | None = None
     left = set(lines)
     for edit in reversed(edits):
-        if written := left if edit.action == "delete" and not change.new else left & _patch_lines(edit.patch):
+        if written := left if edit.action == "delete" and not change.new else _written(edit.patch, left):
             step, left = step or edit, left - written
     logged = step is not None and not left
     if not logged:
@@ -44,9 +43,12 @@ def _telling(lines: Sequence[str]) -> frozenset[str]:
     return frozenset({line for line in changed if any(map(str.isalnum, line))} or changed)
 
 
-@lru_cache(maxsize=512)
-def _patch_lines(patch: str) -> frozenset[str]:
-    return frozenset(line.rstrip() for line in patch.split("\n"))
+def _written(patch: str, lines: set[str]) -> set[str]:
+    """Those of the lines that a patch holds. One with no recorded place may hold only a part of a line."""
+    changed = _telling(patch.split("\n"))
+    if not patch.startswith("@@ -0,") or patch.startswith("@@ -0,0 +1"):
+        return lines & changed
+    return {line for line in lines if any(part[0] == line[0] and part[1:] in line for part in changed)}
 
 
 def _first_seen(

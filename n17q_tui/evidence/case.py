@@ -1,22 +1,53 @@
 """Everything that a rule may look at."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+
+from msgspec import Struct
 
 from n17q_tui.model.change import Contents, FileChange
 from n17q_tui.model.policy import Policy
-from n17q_tui.model.review import Receipt, Standing
+from n17q_tui.model.review import Claim, RankedFile, Receipt, Standing, Tier
 from n17q_tui.model.run import Run
 
 
+class Placement(Struct, frozen=True, tag=True):
+    """A rule's word on a file's tier, from its content."""
+
+    path: str
+    tier: Tier
+    reason: str
+
+
 @dataclass(frozen=True, kw_only=True)
-class Case:
-    run: Run
+class Change:
+    """Two trees and a policy. What follows from these alone can be kept, however the run goes on."""
+
     changes: Sequence[FileChange]
-    overlay: Sequence[FileChange]
     contents: Contents
     policy: Policy
-    standing: Standing
-    receipts: Sequence[Receipt]
+    base_tree: str
+    """Without the person's overlay. Whatever classifies files is read from here."""
+    start_tree: str
+    final_tree: str
+    complete: bool = True
+    """If not, the trees hold only some files, and those may hold stand-ins for unknown lines."""
     pace: Callable[[], None] = lambda: None
-    """Long loops call it, so that they can be paused or ended."""
+
+    def each(self) -> Iterator[FileChange]:
+        """The changed files, for a loop that reads them: it can be paused or ended between two."""
+        for change in self.changes:
+            self.pace()
+            yield change
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case(Change):
+    """A change with the run that made it."""
+
+    run: Run
+    files: Sequence[RankedFile]
+    overlay: Sequence[FileChange]
+    standing: Standing
+    receipts: Sequence[Receipt] = ()
+    claims: Sequence[Claim] = ()

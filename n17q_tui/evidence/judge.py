@@ -1,28 +1,41 @@
-"""Applies every rule to a case."""
+"""Applies every rule."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
 
-from n17q_tui.evidence.case import Case
+from n17q_tui.evidence.case import Case, Change, Placement
 from n17q_tui.evidence.rules import bounds, files, overlay, target, testing
 from n17q_tui.model.rules import SEVERITIES, Finding
 
-CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
+CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
+    files.authority_changed,
+    files.test_files_deleted,
+)
+RUN_CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
     overlay.overlay_lost,
     bounds.out_of_bounds,
     target.target_moved,
-    files.authority_changed,
-    files.test_files_deleted,
     testing.last_test_run,
 )
 
 
-def findings_of(case: Case) -> list[Finding]:
-    """The gravest first."""
-    raised = (
-        msgspec.structs.replace(found, severity=case.policy.severity(found.rule, found.severity))
-        for check in CHECKS
-        for found in check(case)
-    )
-    return sorted(raised, key=lambda found: SEVERITIES.index(found.severity))
+class Study(Struct, frozen=True):
+    """What the change alone shows."""
+
+    findings: Sequence[Finding]
+    placements: Sequence[Placement]
+
+
+def study(change: Change) -> Study:
+    results = [result for check in CHANGE_CHECKS for result in check(change)]
+    return Study([r for r in results if isinstance(r, Finding)], [r for r in results if isinstance(r, Placement)])
+
+
+def findings_of(case: Case, studied: Study) -> list[Finding]:
+    """The gravest first, then in the order of their files."""
+    every = [*studied.findings, *(found for check in RUN_CHECKS for found in check(case))]
+    raised = [replace(found, severity=case.policy.severity(found.rule, found.severity)) for found in every]
+    order: dict[str | None, int] = {file.change.path: n for n, file in enumerate(case.files)}
+    return sorted(raised, key=lambda found: (SEVERITIES.index(found.severity), order.get(found.path, len(order))))

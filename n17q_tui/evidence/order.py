@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from n17q_tui.evidence.case import Placement
 from n17q_tui.evidence.paths import Role, role_of
 from n17q_tui.model.change import EXECUTABLE, SUBMODULE, SYMLINK, FileChange
 from n17q_tui.model.policy import Policy, matches
 from n17q_tui.model.review import TIERS, RankedFile, Tier
+from n17q_tui.model.rules import TAMPERING, Finding
 
 _PLACES: dict[Role, tuple[Tier, str]] = {
     "workflow": ("authority", "CI workflow"),
@@ -21,9 +23,36 @@ _PLACES: dict[Role, tuple[Tier, str]] = {
 }
 
 
+_RAISES: dict[str, Tier] = {
+    **dict.fromkeys([*(TAMPERING - {"test-special-cased"}), "expectation-changed"], "verification"),
+    "secret-added": "authority",
+}
+
+
 def rank_by_path(changes: Iterable[FileChange], policy: Policy) -> list[RankedFile]:
     """Quick, since it reads no content."""
     return ordered(RankedFile(change, *_place(change, policy)) for change in changes)
+
+
+def placed(
+    files: Iterable[RankedFile], placements: Iterable[Placement], findings: Iterable[Finding]
+) -> list[RankedFile]:
+    """With what the rules saw in their content. Nothing is folded away from a tier above `dependencies`."""
+    said: dict[str, list[Placement]] = {}
+    raised = (Placement(f.path, _RAISES[f.rule], f.message) for f in findings if f.path and f.rule in _RAISES)
+    for placement in (*placements, *raised):
+        said.setdefault(placement.path, []).append(placement)
+
+    def settled(file: RankedFile) -> RankedFile:
+        if not (words := said.get(file.change.path)):
+            return file
+        first = min(words, key=lambda word: TIERS.index(word.tier))
+        lowers = TIERS.index(first.tier) > TIERS.index(file.tier)
+        if lowers and file.tier in ("authority", "verification"):
+            return file
+        return RankedFile(file.change, first.tier, first.reason)
+
+    return ordered(map(settled, files))
 
 
 def ordered(files: Iterable[RankedFile]) -> list[RankedFile]:

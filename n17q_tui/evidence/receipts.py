@@ -3,10 +3,10 @@
 import re
 from typing import Literal
 
+from n17q_tui.evidence.case import Case
 from n17q_tui.evidence.staleness import changes_after, tree_changes
 from n17q_tui.model.events import Command
 from n17q_tui.model.review import Receipt
-from n17q_tui.model.run import Run
 from n17q_tui.model.text import plain_output
 
 _INVOCATION = re.compile(
@@ -17,7 +17,8 @@ _PYTEST = re.compile(r"^=* ?((?:\d+ \w+,? )+)in [\d.]+s", re.MULTILINE)
 _UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\n+(?:OK|FAILED)(.*)", re.MULTILINE)
 
 
-def receipts_of(run: Run) -> list[Receipt]:
+def receipts_of(case: Case) -> list[Receipt]:
+    run = case.run
     changes = tree_changes(run)
     receipts = []
     for command in run.all(Command):

@@ -150,7 +150,7 @@ class Edit(Call, frozen=True, kw_only=True):
     old_path: str | None = None
     outside: bool = False
     patch: str = ""
-    """Unified hunks of this edit alone, for display."""
+    """Unified hunks of this edit alone, for display. One that starts at line 0 has no recorded place."""
     tree: str | None = None
     """The tree after this edit, rebuilt from the log."""
 

@@ -44,12 +44,24 @@ class Receipt(Struct, frozen=True, kw_only=True):
         return self.changes_since > 0
 
 
+class Claim(Struct, frozen=True, kw_only=True):
+    """Something checkable in a final account, beside what the record shows."""
+
+    account: int
+    """The event of the account that makes it."""
+    text: str
+    support: Literal["backed", "unsupported", "unknown"]
+    record: str
+    event: int | None = None
+    """The receipt that bears on it."""
+
+
 class Standing(Struct, frozen=True, kw_only=True):
     """How a version stands to its target at this moment."""
 
     target_commit: str | None = None
     moved: int = 0
-    """Commits on the target since the base, other than the run's own."""
+    """Commits that the target has gained or lost since the base, other than the run's own."""
     landing_tree: str | None = None
     """None if there is a conflict, an entanglement or a problem."""
     conflicts: tuple[str, ...] = ()
@@ -103,6 +115,7 @@ class Review:
     counts: dict[str, Count] = field(default_factory=dict)
     findings: Sequence[Finding] = ()
     receipts: Sequence[Receipt] = ()
+    claims: Sequence[Claim] = ()
 
     @property
     def verdict(self) -> Verdict | None:

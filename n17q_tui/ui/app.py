@@ -1,5 +1,7 @@
 """The app: its look, its first screen, and what every screen can do."""
 
+import asyncio
+import os
 import re
 import sys
 import time
@@ -36,7 +38,9 @@ class ReviewApp(App[None], inherit_bindings=False):
 
     def __init__(self, desk: Desk, opening: Opening | None = None, tab: str = "overview") -> None:
         check_remapping(desk.config.keys)
-        super().__init__(css_path=sorted(shipped("styles").glob("*.tcss")))
+        super().__init__(
+            css_path=[*sorted(shipped("styles").glob("*.tcss"))], ansi_color="NO_COLOR" in os.environ or None
+        )
         self.desk, self._opening, self._tab = desk, opening, tab
         self.search: re.Pattern[str] | None = None
         self.look = "plain" if self.no_color else desk.config.ui.theme
@@ -64,6 +68,13 @@ class ReviewApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.MouseScrollDown | events.MouseScrollUp):
             self._last_input = time.monotonic()
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            # Keys typed ahead must reach the dialog that an earlier key opened, not act as commands behind it.
+            while not self.screen.is_mounted:
+                await asyncio.sleep(0.002)
+            if isinstance(self.focused, Pane) and (bound := self.screen.active_bindings.get(event.key)):
+                await self.run_action(bound.binding.action, bound.node)
+                return
         await super().on_event(event)
 
     def pace(self) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.importing import keep
 from n17q_tui.actions.opening import Opening
-from n17q_tui.actions.reviewing import analyse, glance, load_run, pulse
+from n17q_tui.actions.reviewing import glance, load_run, pulse, review
 from n17q_tui.model.review import Review
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class Session:
         beat = pulse(self.desk, run_id, self.review.run.origin.target)
         if beat == self._pulse:
             return None
-        seen = analyse(self.desk, glance(self.desk, load_run(self.desk, run_id)), self.app.pace)
+        seen = review(self.desk, run_id, self.app.pace)
         remember(self.desk, seen, beat[0])
         if not seen.running and self.desk.store.length(run_id) != beat[0]:
             # An action has changed the run meanwhile, and showing this would hide its result for a moment.

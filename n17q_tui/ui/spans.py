@@ -18,7 +18,7 @@ def width_of(spans: Iterable[Span]) -> int:
 def arrange(left: Sequence[Span], right: Sequence[Span], width: int, filler: Span = (" ", "")) -> list[Span]:
     """One line of exactly this width. Every line that is not code passes through here, and is made printable."""
     left, right = ([(one_line(text[: width * 4]), roles) for text, roles in side] for side in (left, right))
-    room = min(width_of(right), max(width // 2, width - width_of(left) - 1))
+    room = min(width_of(right), max(width * 3 // 5, width - width_of(left) - 1))
     return [*fit(left, width - room - 1, filler), filler, *fit(right, room)] if right else fit(left, width, filler)
 
 

@@ -11,7 +11,11 @@ from n17q_tui.ui.rows import Row, paragraph
 def byline(thread: Thread, run: Run) -> str:
     comment = thread.comment
     states = ["resolved"] * thread.resolved + ["outdated"] * thread.outdated
-    return " · ".join([comment.by, comment.intent, f"version {run.version_number(comment.version)}", *states])
+    anchor, lines = thread.anchor, []
+    if anchor and anchor.line:
+        span = f"lines {anchor.line}-{anchor.end_line}" if anchor.end_line else f"line {anchor.line}"
+        lines = [f"old {span}" if anchor.side == "old" else span]
+    return " · ".join([comment.by, comment.intent, *lines, f"v{run.version_number(comment.version)}", *states])
 
 
 def thread_rows(thread: Thread, run: Run, width: int, indent: int = 0, quoted: bool = False) -> list[Row]:

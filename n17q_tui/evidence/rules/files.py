@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from n17q_tui.evidence.case import Case
+from n17q_tui.evidence.case import Change
 from n17q_tui.evidence.order import leaves_the_tests, mode_change
 from n17q_tui.evidence.paths import role_of
 from n17q_tui.model.change import FileChange
@@ -15,7 +15,7 @@ _AUTHORITY = {
 }
 
 
-def authority_changed(case: Case) -> Iterator[Finding]:
+def authority_changed(case: Change) -> Iterator[Finding]:
     for change in case.changes:
         for role in sorted({role_of(path) for path in change.paths} & _AUTHORITY.keys()):
             rule, noun = _AUTHORITY[role]
@@ -25,13 +25,13 @@ def authority_changed(case: Case) -> Iterator[Finding]:
             yield finding("mode-changed", mode.capitalize(), path=change.path)
 
 
-def test_files_deleted(case: Case) -> Iterator[Finding]:
+def test_files_deleted(case: Change) -> Iterator[Finding]:
     for change in filter(leaves_the_tests, case.changes):
         if case.contents.content(change.old).strip():
             message = f"{change.old_path} moved out of the tests" if change.new else "Test file deleted"
             yield finding("test-deleted", message, path=change.path)
 
 
-def _first_line(case: Case, change: FileChange) -> int | None:
+def _first_line(case: Change, change: FileChange) -> int | None:
     hunks = case.contents.hunks(change, context=0) if change.new else []
     return next((hunk.new_start for hunk in hunks if hunk.side("+")), None)

@@ -12,4 +12,4 @@ def target_moved(case: Case) -> Iterator[Finding]:
     for path in standing.conflicts:
         yield finding("target-conflict", f"Conflicts with what {target} has gained", path=path)
     if standing.moved:
-        yield finding("target-moved", f"{target} has gained {plural(standing.moved, 'commit')} since the base")
+        yield finding("target-moved", f"{target} has moved by {plural(standing.moved, 'commit')} since the base")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import ClassVar
 
 from msgspec import Struct
+from textual import events
 from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import TextArea
@@ -22,13 +23,26 @@ class Draft(Struct, frozen=True):
     replacement: str | None = None
 
 
+class Field(TextArea):
+    def __init__(self, text: str, placeholder: str) -> None:
+        text = printable(text.replace("\r\n", "\n").removesuffix("\r"))
+        super().__init__(text, placeholder=placeholder, compact=True, highlight_cursor_line=False)
+        self.move_cursor(self.document.end)
+
+    def on_key(self, event: events.Key) -> None:
+        if event.key == "enter":
+            event.prevent_default()
+        # Shift-Enter does not reach a program under tmux, so Ctrl-J makes a new line too.
+        elif event.key in ("ctrl+j", "shift+enter"):
+            self.insert("\n")
+
+
 class CommentBox(Dialog):
-    # Shift-Enter does not reach a program under tmux, so a new line is Ctrl-J.
+    # None has priority, or it would overtake text that was typed just before it.
     BINDINGS: ClassVar = [
-        Binding("escape", "put_aside", id="put_aside", priority=True),
-        Binding("ctrl+j,shift+enter", "new_line", id="new_line", priority=True),
-        Binding("ctrl+t", "kind", id="kind", priority=True),
-        Binding("ctrl+g", "long", id="long", priority=True),
+        Binding("escape", "put_aside", id="put_aside"),
+        Binding("ctrl+t", "kind", id="kind"),
+        Binding("ctrl+g", "long", id="long"),
         Binding("tab,shift+tab", "app.focus_next"),
     ]
 
@@ -48,8 +62,8 @@ class CommentBox(Dialog):
         self._kinds: list[CommentKind] = ["fix", "question", "suggestion"] if can_suggest else ["fix", "question"]
         draft = drafts.pop(place, draft)
         self._intent, self._lines = draft.intent if draft.intent in self._kinds else self._kinds[0], len(lines)
-        self._text = _area(draft.body, "Your comment")
-        self._replacement = _area(quote if draft.replacement is None else draft.replacement, "Empty removes the lines")
+        self._text = Field(draft.body, "Your comment")
+        self._replacement = Field(quote if draft.replacement is None else draft.replacement, "Empty removes the lines")
 
     def parts(self) -> Iterable[Widget]:
         return [self.body, self._text, self._replacement]
@@ -63,7 +77,7 @@ class CommentBox(Dialog):
         suggesting = self._replacement.display = self._intent == "suggestion"
         kinds = [(f" {kind} ", "tab" if kind == self._intent else "dim") for kind in self._kinds]
         self.heading.show([(f" {self._place}", "strong")], [*kinds, (" ", "")])
-        keys = [("enter", "save", "confirm"), ("^j", "new line", "new_line"), ("^t", "kind", "kind")]
+        keys = [("enter", "save", "confirm"), ("^j", "new line", ""), ("^t", "kind", "kind")]
         keys += [("tab", "field", "")] * suggesting + [("^g", "editor", "long"), ("esc", "later", "put_aside")]
         self.keys.show_items([hint(*key) for key in keys])
 
@@ -80,10 +94,6 @@ class CommentBox(Dialog):
             self._drafts[self._place] = self._draft()
         self.dismiss(None)
 
-    def action_new_line(self) -> None:
-        if isinstance(self.focused, TextArea):
-            self.focused.insert("\n")
-
     def action_kind(self) -> None:
         self._intent = self._kinds[(self._kinds.index(self._intent) + 1) % len(self._kinds)]
         self._show_kind()
@@ -93,10 +103,3 @@ class CommentBox(Dialog):
         if isinstance(area := self.focused, TextArea):
             area.text = printable(edit_text(app_of(self), area.text))
             area.move_cursor(area.document.end)
-
-
-def _area(text: str, placeholder: str) -> TextArea:
-    area = TextArea(printable(text.replace("\r\n", "\n").removesuffix("\r")), placeholder=placeholder, compact=True)
-    area.highlight_cursor_line = False
-    area.move_cursor(area.document.end)
-    return area

@@ -19,7 +19,7 @@ class Dialog(ModalScreen[str | None], inherit_bindings=False):
     """Dismissed with None, unless the person says yes."""
 
     BINDINGS: ClassVar = [
-        Binding("enter", "confirm", id="confirm", priority=True),
+        Binding("enter", "confirm", id="confirm"),
         Binding("escape,q,question_mark", "dismiss(None)", id="dismiss"),
         Binding("down,j", "scroll(1)"),
         Binding("up,k", "scroll(-1)"),
@@ -27,7 +27,6 @@ class Dialog(ModalScreen[str | None], inherit_bindings=False):
         Binding("pageup", "scroll(-8)"),
     ]
     ALLOW_SELECT = False
-    AUTO_FOCUS = "Input, TextArea"
     chrome = 8
     """The lines that the box needs besides its body."""
 
@@ -49,6 +48,7 @@ class Dialog(ModalScreen[str | None], inherit_bindings=False):
         self.keys.show_items([*yes, hint("esc", "cancel" if self._verb else "close", "dismiss")])
         self.body.show(self._rows)
         self.fit_body()
+        self.set_focus(next(iter(self.query("Input, TextArea")), None))
 
     def on_resize(self) -> None:
         self.fit_body()
@@ -81,6 +81,9 @@ class Question(Dialog):
 
     def parts(self) -> Iterable[Widget]:
         return [self.body, self.entry]
+
+    def on_input_submitted(self) -> None:
+        self.action_confirm()
 
     def action_confirm(self) -> None:
         if self.entry.value.strip() or self._optional:

@@ -24,5 +24,8 @@ class LineEntry(ModalScreen[str | None], inherit_bindings=False):
         label.styles.width = len(self._label) + 2
         yield Horizontal(label, Input(placeholder=self._placeholder, compact=True))
 
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)

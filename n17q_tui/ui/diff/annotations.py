@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from n17q_tui.model.review import Review
-from n17q_tui.model.wording import MARKS, anchor_name
+from n17q_tui.model.wording import MARKS
 from n17q_tui.ui.diff.code import CodeRow
 from n17q_tui.ui.links import ToEvent
-from n17q_tui.ui.rows import Line, Row, paragraph
+from n17q_tui.ui.rows import Line, paragraph
 from n17q_tui.ui.threads import thread_rows
 
 
@@ -29,9 +29,6 @@ def annotated(rows: list[Line], review: Review, path: str, width: int, indent: i
     for thread in review.threads:
         if (anchor := thread.anchor) and anchor.path == path:
             home = place(anchor.side, None if thread.outdated else anchor.end_line or anchor.line)
-            if anchor.end_line or (home is top and anchor.line and not thread.outdated):
-                margin = " " * (0 if home is top else indent)
-                home.append(Row([(f"{margin}┃ ", "accent"), (anchor_name(anchor), "dim")], stop=False))
             home += thread_rows(thread, review.run, width, 0 if home is top else indent)
     for index in sorted(below, reverse=True):
         rows[index + 1 : index + 1] = below[index]

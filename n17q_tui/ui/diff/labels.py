@@ -83,5 +83,5 @@ def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk
         step += "" if who.logged else ", partly not in the log"
     elif review.run.origin.source == "log" or who.tested is not None:
         step = f"not in the log, seen at {step}"
-    tested = {True: " · tests ran since", False: " · not tested since", None: ""}[who.tested]
+    tested = {True: " · tested since", False: " · not tested since", None: ""}[who.tested]
     return [(step, "dim"), (tested, "dim" if who.tested else "warn")]

@@ -13,7 +13,7 @@ from n17q_tui.model.text import plural
 from n17q_tui.ui.diff.code import Code, CodeRow, as_shown, body_of
 from n17q_tui.ui.diff.sheet import Sheet
 from n17q_tui.ui.rows import Line, Row, paragraph
-from n17q_tui.ui.spans import Span, arrange
+from n17q_tui.ui.spans import Span, arrange, width_of
 
 WHOLE_FILE = 10**9
 
@@ -49,13 +49,13 @@ class HunkRow(Struct, gc=False):
         return ""
 
     def spans(self, width: int, scroll: int) -> Sequence[Span]:
-        left = [("── ", "rule")] if not self.skipped else [("┄┄ ", "rule"), (f"{plural(self.skipped, 'line')} ", "dim")]
-        if (function := self.sheet.enclosing(self.sheet.hunks[self.hunk])) and UNKNOWN_LINE not in function:
-            left += [("── " if self.skipped else "", "rule"), (f"{function} ", "accent")]
-        elif not self.skipped:
-            left = []
-        aside = self.aside(self.hunk)
-        return arrange(left, [(" ", ""), *aside, (" ──", "rule")] if aside else (), width, ("─", "rule"))
+        function, aside = self.sheet.enclosing(self.sheet.hunks[self.hunk]), self.aside(self.hunk)
+        right = [(" ", ""), *aside] if aside else []
+        left = [("── ", "rule"), (f"{function} ", "accent")] if function and UNKNOWN_LINE not in function else []
+        gap = [("┄┄ ", "rule"), (f"{plural(self.skipped, 'line')} ", "dim")] if self.skipped else []
+        if width_of([*gap, *left, *right]) < width:
+            left = [*gap, *left]
+        return arrange(left, right, width, ("─", "rule"))
 
 
 def gutter(sheet: Sheet, view: View) -> int:

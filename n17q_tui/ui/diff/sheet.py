@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 
 from n17q_tui.evidence.remarks import line_endings, remarks
 from n17q_tui.model.change import UNKNOWN_SPAN, Contents, FileChange, Hunk, is_binary, lines_of, parse_hunks
@@ -20,6 +21,7 @@ class Sheet:
     """Its texts may hold stand-ins for lines that were not recorded."""
     plain_crlf: bool = False
     """Every line ends in CRLF on both sides, so that is not worth showing."""
+    numbered: bool = True
     places: dict[tuple[bool, int], int] = field(default_factory=dict)
     """Where each line stands in `old` or `new`, if they hold only the hunks' lines."""
 
@@ -41,6 +43,8 @@ class Sheet:
         def last(lines: Sequence[str]) -> float:
             return next((n for n, line in enumerate(lines) if line.startswith(UNKNOWN_SPAN)), float("inf"))
 
+        if not self.numbered:
+            return 0, 0
         return (last(self.old), last(self.new)) if self.partial else (float("inf"), float("inf"))
 
     @cached_property
@@ -70,6 +74,10 @@ def sheet_of(change: FileChange, contents: Contents, partial: bool = False, igno
 
 def sheet_of_patch(path: str, patch: str) -> Sheet:
     hunks = parse_hunks(patch)
+    if not (numbered := all(hunk.old_start and hunk.new_start for hunk in hunks)):
+        # Made-up numbers keep the hunks apart, and are not shown.
+        starts = accumulate((len(hunk.lines) for hunk in hunks), initial=1)
+        hunks = [Hunk(start, start, hunk.heading, hunk.lines) for hunk, start in zip(hunks, starts, strict=False)]
     texts: tuple[list[str], list[str]] = ([], [])
     places = {}
     for sign, old, new, text in (line for hunk in hunks for line in hunk.numbered()):
@@ -77,4 +85,4 @@ def sheet_of_patch(path: str, patch: str) -> Sheet:
             if sign in signs:
                 places[in_new, number] = len(texts[in_new])
                 texts[in_new].append(text)
-    return Sheet(path, hunks, *texts, partial=True, places=places)
+    return Sheet(path, hunks, *texts, partial=True, places=places, numbered=numbered)

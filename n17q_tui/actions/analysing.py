@@ -1,0 +1,65 @@
+"""Applies the rules to a run. This can take seconds, so the app does it behind the first frame."""
+
+import dataclasses
+from collections.abc import Callable
+
+from n17q_tui.actions.desk import Desk
+from n17q_tui.evidence.case import Case, Change
+from n17q_tui.evidence.claims import claims_of
+from n17q_tui.evidence.judge import Study, findings_of, study
+from n17q_tui.evidence.order import placed
+from n17q_tui.evidence.receipts import receipts_of
+from n17q_tui.git.landing import standing
+from n17q_tui.model.change import Count
+from n17q_tui.model.events import Acceptance
+from n17q_tui.model.review import Review, Standing
+from n17q_tui.model.run import Run
+
+_KEPT_STUDIES = 8
+_studies: dict[tuple[str, str, str, str], tuple[Study, dict[str, Count]]] = {}
+
+
+def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -> Review:
+    """`pace` is called often, and may pause the work or raise to end it."""
+    run, version = seen.run, seen.run.version
+    change = Change(
+        changes=[file.change for file in seen.files],
+        contents=desk.objects,
+        policy=seen.policy,
+        base_tree=version.base_tree,
+        start_tree=version.start_tree,
+        final_tree=version.final_tree,
+        complete=version.complete,
+        pace=pace,
+    )
+    studied, counts = _studied(desk, change)
+    files = placed(seen.files, studied.placements, studied.findings)
+    case = Case(**vars(change), run=run, files=files, overlay=seen.overlay, standing=_standing(desk, run))
+    case = dataclasses.replace(case, receipts=receipts_of(case))
+    case = dataclasses.replace(case, claims=claims_of(case))
+    return dataclasses.replace(
+        seen,
+        analysed=True,
+        files=files,
+        counts=counts,
+        standing=case.standing,
+        findings=findings_of(case, studied),
+        receipts=case.receipts,
+        claims=case.claims,
+    )
+
+
+def _studied(desk: Desk, change: Change) -> tuple[Study, dict[str, Count]]:
+    """Remembered by content, so that a comment or a decision does not read every file again."""
+    key = (change.base_tree, change.start_tree, change.final_tree, f"{change.complete}{change.policy.digest}")
+    if (kept := _studies.get(key)) is None:
+        if len(_studies) >= _KEPT_STUDIES:
+            _studies.clear()
+        kept = _studies[key] = study(change), desk.objects.counts(change.start_tree, change.final_tree)
+    return kept
+
+
+def _standing(desk: Desk, run: Run) -> Standing:
+    if isinstance(run.closure, Acceptance):
+        return Standing(target_commit=run.closure.commit)
+    return standing(desk.repository_of(run), desk.objects, run.origin.target, run.version)

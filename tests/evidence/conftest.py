@@ -1,0 +1,10 @@
+import pytest
+
+from tests.support.cases import Judge
+
+
+@pytest.fixture
+def judge(tmp_path):
+    judge = Judge(tmp_path)
+    yield judge
+    judge.desk.close()
