@@ -38,6 +38,12 @@ class Receipt(Struct, frozen=True, kw_only=True):
     skipped: int | None = None
     changes_since: int = 0
     """How many later steps changed the tree."""
+    docs_only: bool = False
+    """It is stale, but all those changes were to docs."""
+    targets: tuple[str, ...] = ()
+    """The files, packages or filters of a focused run."""
+    flaky: bool = False
+    """The same tests both failed and passed on this tree."""
 
     @property
     def stale(self) -> bool:

@@ -8,6 +8,7 @@ from n17q_tui.evidence.staleness import changes_after, tree_changes
 from n17q_tui.model.events import Command
 from n17q_tui.model.review import Receipt
 from n17q_tui.model.text import plain_output
+from n17q_tui.syntax.shell import Simple, simple_commands
 
 _INVOCATION = re.compile(
     r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:timeout \S+\s+)?(?:(?:uv|poetry|pdm|pipenv) run\s+)?"
@@ -50,3 +51,18 @@ def _counts(output: str) -> tuple[int, int, int] | tuple[None, None, None]:
         failed, skipped = counts.get("failures", 0) + counts.get("errors", 0), counts.get("skipped", 0)
         return int(summaries[-1][0]) - failed - skipped, failed, skipped
     return None, None, None
+
+
+def unrecognised(case: Case) -> list[Command]:
+    """Commands that may have run tests or checks in a way that cannot be read."""
+    read = {receipt.event for receipt in case.receipts}
+    return [
+        command
+        for command in case.run.all(Command)
+        if command.id not in read and any(map(_opaque, simple_commands(command.command)))
+    ]
+
+
+def _opaque(simple: Simple) -> bool:
+    runners = ("make", "just", "mise", "task", "tox", "nox", "npm", "pnpm", "yarn", "bun", "bash", "sh")
+    return simple.program in runners or simple.program.endswith(".sh")
