@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PEERS := $(CURDIR)/.cache/bench
 
-.PHONY: demo test lint lock
+.PHONY: demo test lint bench lock
 
 demo: $(READY)
 	$(BIN)/n17q demo
@@ -15,6 +16,16 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# lazygit comes from conda-forge if micromamba is installed, else from PATH.
+bench: $(READY) $(PEERS)/claude-code-log
+	test -d $(PEERS)/lazygit || ! command -v micromamba || micromamba create -qy -p $(PEERS)/lazygit -c conda-forge lazygit
+	$(BIN)/python -m compileall -q n17q_tui
+	$(BIN)/python -m benchmarks.run $(ARGS)
+
+$(PEERS)/claude-code-log:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install -q --disable-pip-version-check claude-code-log==1.7.0
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
