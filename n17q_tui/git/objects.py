@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import DiffOption, FileMode, ObjectType
+from pygit2.enums import DiffOption, FileMode, ObjectType, Option
 
 from n17q_tui.git.command import NO_USER_CONFIG, GitError, printed, run_git
 from n17q_tui.model.change import (
@@ -45,6 +45,8 @@ class Objects:
         if not path.exists():
             _create(path)
         self.path, self.borrowed = path, borrowed
+        # Git does not hash an object again on every read either, and it triples the time.
+        pygit2.option(Option.ENABLE_STRICT_HASH_VERIFICATION, False)
         self._repo = pygit2.Repository(str(path))
         # Never an alternates file: with one, `git gc` would drop our copies of the person's objects.
         if borrowed:
@@ -75,7 +77,10 @@ class Objects:
             return b""
         if entry.mode == SUBMODULE:
             return f"Subproject commit {entry.oid}\n".encode()
-        return self._object(entry.oid).read_raw()
+        try:
+            return self._repo.odb.read(entry.oid)[1]
+        except KeyError:
+            raise MissingObject(entry.oid) from None
 
     def entry(self, tree: str, path: str) -> Entry | None:
         try:
