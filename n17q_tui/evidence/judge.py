@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from n17q_tui.evidence.case import Case, Change, Placement
-from n17q_tui.evidence.rules import bounds, files, overlay, target, testing
+from n17q_tui.evidence.rules import accounts, bounds, files, overlay, target, testing
 from n17q_tui.model.rules import SEVERITIES, Finding
 
 CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
@@ -18,6 +18,8 @@ RUN_CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
     bounds.out_of_bounds,
     target.target_moved,
     testing.last_test_run,
+    accounts.unsupported_claims,
+    accounts.unmentioned_changes,
 )
 
 

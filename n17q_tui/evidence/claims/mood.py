@@ -1,0 +1,114 @@
+"""Whether words report a fact, and what an account owns up to."""
+
+import re
+
+from msgspec import Struct
+
+from n17q_tui.evidence.claims.prose import masked
+from n17q_tui.evidence.claims.subjects import NUMBER, number
+
+CLAUSE = re.compile(r";|,? but\b|, (?:and|so|though|although|while|yet|then)\b|\s[—–]\s|—|\bhowever\b")
+_PHRASE = re.compile(r",| and (?!after)| so (?!that)| because | since |: |[()]")
+
+_ADVICE = re.compile(
+    r"""\W*(?:(?:then|now|next|also|just|finally|first|and|so),?\ )?
+    (?:if|once|unless|assuming|provided|as\ long\ as|when(?!\ i\ (?:re-?)?ran)|whenever|until|please|let\ me|let's
+      |(?:re-?)?run(?!:|\ of|\ results?)|make\ sure|ensure|verify|confirm|check(?=\ that|\ whether|\ the|\ if)|try
+      |remember|todo|goal|expected|next(?:\ steps?)?:|to\ (?:verify|confirm|check|test)\b(?!.*\bi\ (?:re-?)?ran)
+      |(?:after|before)\ (?:you|merging))\b""",
+    re.VERBOSE,
+)
+_EMBEDDING = re.compile(
+    r"""\b(?:if|whether|once|unless|until|assum\w+|expect(?:s|ing)?|think|believe|hope\w*|suspect|guess|confident
+      |likely|probably|presumably|maybe|perhaps|in\ theory|so\ that|(?<!made\ )sure|ensures?|requires?|wants?|wanted
+      |verify|confirm|guarantee|say|says|said|claims?|claimed|asked|mentioned|according\ to|you|your\ message
+      |(?:goal|task|aim|plan)\ (?:is|was)|only\ (?:when|after)|when(?!\ i\ (?:re-?)?ran)|mean\ that
+      |(?:not|n't|never)\ (?:\w+\ ){0,3}?(?:verified|confirmed|checked|check|know|tell|mean|seen?|prove\w*|shown?)
+      |no\ (?:evidence|proof|way)|to\ (?:check|see)|un(?:clear|verified|confirmed))\b""",
+    re.VERBOSE,
+)
+_UNREAL = re.compile(
+    r"""\b(?:should|would|will|may|might|could|can|cannot|must|not|never|neither|nor|none|without|needs?|ought
+      |to\ (?:make|get|keep|have|let)|seems?|appears?)\b|n't\b|'ll\b|'d\b|\bno\ $|\bto\ $""",
+    re.VERBOSE,
+)
+_CONDITION = re.compile(
+    r"""\b(?:if|once|unless|provided|assuming|when(?!\ (?:i\ )?(?:re-?)?r[au]n)|as\ far\ as|i\ (?:think|believe|expect)
+      |in\ (?:theory|principle|ci\b|github)|on\ (?:ci|github|your)\b|by\ (?:inspection|reading|hand)|expected(?<!as\ expected)
+      |presumably|probably|not\ (?:run|verified|checked)|un(?:verified|tested)|vacuously|even\ (?:with|without|though))""",
+    re.VERBOSE,
+)
+_EARLIER = re.compile(
+    r"""\b(?:before(?!\ and\ after|\ (?:i\ )?(?:commit|push|finish))|beforehand|previously(?![ -](?:fail|brok|skip))
+      |originally|initially|at\ first|at\ the\ (?:start|time)|used\ to|earlier|prior\ to|baseline|had\ (?:been\ )?pass
+      |on\ (?:main|master|the\ (?:old|original|base|unmodified|unchanged))|with\ the\ (?:old|original|bug)
+      |without\ (?:the|my|this)\ (?:fix|change|patch)|despite|when\ i\ (?:started|began)|until\ now|were\ passing)""",
+    re.VERBOSE,
+)
+_NOW = re.compile(r"\b(?:now|after|afterwards|still|again|as before)\b")
+
+_FAILURE = re.compile(
+    rf"""\b(?:(?:still|keeps?|continues?\ to)\ (?:\w+\ )?(?:fail|hit|error|report|flag|time|red\b|broken|complain)
+      |(?:except|apart\ from|other\ than|aside\ from|save\ for|with\ the\ exception|all\ but)\b
+      |(?:pre-?existing|unrelated|known|remaining|existing)\ (?:\w+\ ){{0,3}}?(?:fail|error|warning|issue|timeout)
+      |(?:fail\w*|errors?|warnings?)\ (?:\S+\ ){{0,6}}?(?:pre-?existing|unrelated|remains?|already|on\ main)
+      |already\ (?:fail|broken|red)|(?:is|are)\ (?:failing|red|broken)|(?:does|do)(?:\ not|n't)\ pass
+      |(?<![\w.])(?!0){NUMBER}\ (?:\w+\ ){{0,2}}?(?:fail|errors?\b))
+    |(?:§|\btests?|\btest_\w+|\bsuite)\ fails?\b|❌|✗""",
+    re.VERBOSE,
+)
+_MENDED = re.compile(
+    r"""\b(?:fix(?:ed|es|ing)|resolved|addressed|cleaned|no\ longer|w(?:as|ere)\ failing|now\ pass|pass(?:es)?\ now
+      |at\ first|initially|first\ (?:run|attempt)|without\ (?:the|my)|before\ (?:the|my)\ fix|no\ (?:\w+\ )?fail)""",
+    re.VERBOSE,
+)
+_LEFT = re.compile(r"\b(?:still|pre-?existing|unrelated|already|not fix|n't fix|too\b|also\b)")
+_FAILED_COUNT = re.compile(
+    rf"(?<![\w.])({NUMBER}) (?:[\w-]+ ){{0,3}}?fail|\b(?:except|but|apart from) (?:for )?(one)\b"
+)
+_UNSTEADY = re.compile(
+    r"flak|intermittent|non-?determin|sporadic|transient|unstable|\bretr(?:y|ied)|timing|order-dependent"
+    r"|fail\w* (?:\S+ ){0,6}?(?:once|first|then|re-?run|second)|first (?:\S+ ){0,6}?fail"
+)
+_NOT_AGAIN = re.compile(
+    r"(?:not|n't|never|without) (?:\w+ ){0,2}?(?:re-?(?:run|ran|test|check)|(?:run|ran|tested)\b.*\b(?:again|since|after))"
+    r"|\b(?:is|are|remains?) untested|after (?:the|that|my) (?:last |final )?(?:test )?run"
+)
+
+
+class Admissions(Struct, frozen=True):
+    failures: tuple[str, ...]
+    """The clauses that say that something fails now."""
+    failed: int | None
+    unsteady: bool
+    not_run_again: bool
+    skips: bool
+
+
+def is_report(shape: str, start: int, end: int) -> bool:
+    """Are the words from start to end stated as a present fact?"""
+    if _ADVICE.match(shape[:start].rpartition(";")[2] + shape[start:end]):
+        return False
+    before, after = CLAUSE.split(shape[:start])[-1], CLAUSE.split(shape[end:])[0]
+    lead, tail = _PHRASE.split(before)[-1], _PHRASE.split(after)[0]
+    if _ADVICE.match(before) or _EMBEDDING.search(before) or _UNREAL.search(lead) or _CONDITION.search(tail):
+        return False
+    if re.search(r"\b(?:ci|upstream)\b", lead + shape[start:end]) or _CONDITION.match(after.lstrip(" ,(")):
+        return False
+    phrase = lead + shape[start:end] + tail
+    opening = _PHRASE.split(shape[:start])[0]
+    dated = _EARLIER.search(phrase) or (_EARLIER.match(opening) and not CLAUSE.search(shape[:start]))
+    return not dated or bool(_NOW.search(phrase))
+
+
+def admissions_in(sentences: list[str]) -> Admissions:
+    failures, counts = [], []
+    shapes = [masked(sentence).lower() for sentence in sentences]
+    for sentence, shape in zip(sentences, shapes, strict=True):
+        past = _MENDED.search(shape) or _EARLIER.search(shape)
+        if _FAILURE.search(shape) and (_LEFT.search(shape) or not past or " but " in shape or "except" in shape):
+            failures.append(sentence)
+            counts += [number(a or b) for a, b in _FAILED_COUNT.findall(shape)]
+    text = "\n".join(shapes)
+    unsteady, not_again = bool(_UNSTEADY.search(text)), bool(_NOT_AGAIN.search(text))
+    return Admissions(tuple(failures), sum(counts) or None, unsteady, not_again, "skip" in text or "ignored" in text)

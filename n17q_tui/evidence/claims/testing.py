@@ -1,0 +1,210 @@
+"""Whether the record backs a claim that tests pass."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+
+from n17q_tui.evidence.claims.mood import Admissions
+from n17q_tui.evidence.claims.reading import Assertion
+from n17q_tui.evidence.claims.record import Record, Ruling, age, is_current, latest
+from n17q_tui.evidence.claims.subjects import Subject, test_names
+from n17q_tui.evidence.paths import role_of
+from n17q_tui.model.events import Edit
+from n17q_tui.model.review import Receipt
+from n17q_tui.model.text import first_line, listed, plural
+
+_FAILURE_LINE = re.compile(r"^.{0,300}?(?:FAIL|ERROR|not ok|[✕✗✖×●]).*", re.MULTILINE)
+_SKIP_LINE = re.compile(r"^.{0,300}?(?:SKIP|\.\.\. (?:skipped|ignored)).*", re.MULTILINE)
+_TEST_FILE = re.compile(r"[^\s:]+\.(?:py|[cm]?[jt]sx?)(?=$|::)")
+_LANGUAGES = ("pytest|unittest", "jest|vitest|mocha|node", r"\bgo\b", "cargo", "maven|mvn|gradle")
+_SUITES = {"integration", "e2e", "end-to-end"}
+_BROAD = {"unit", "related", "relevant", "affected"}
+
+
+def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
+    subject, receipts = said.subject, record.receipts("test")
+    if not receipts:
+        return record.unless_unread(Ruling("unsupported", "no test run is recorded"))
+    bearing = [receipt for receipt in receipts if not _leaves_out(receipt, subject, record)]
+    if not bearing:
+        return record.unless_unread(_ruling("unsupported", receipts[-1]))
+    last = bearing[-1]
+    if not is_current(last):
+        if admitted.not_run_again and last.outcome == "passed":
+            return _ruling("unknown", last)
+        return record.unless_unread(_ruling("unsupported", last), last)
+    standing = _standing(bearing)
+    for failure in reversed([receipt for receipt in standing if receipt.outcome in ("failed", "error")]):
+        if _contradicts(failure, said, record, admitted):
+            return record.unless_unread(_ruling("unsupported", failure), failure)
+    current = [receipt for receipt in standing if is_current(receipt)]
+    if last.outcome == "unknown":
+        return Ruling("unknown", "the last run's result is not recorded", last.event)
+    if all(receipt.passed == 0 for receipt in current):
+        return record.unless_unread(_ruling("unsupported", last), last)
+    if (unsteady := _unsteady(bearing, subject, record)) and not (admitted.unsteady or admitted.failures):
+        return Ruling("unsupported", "the same tests also failed on this tree", unsteady.event)
+    return _as_stated(said, current, [receipt for receipt in bearing if is_current(receipt)], record, admitted)
+
+
+def tests_ran(subject: Subject, record: Record) -> Ruling:
+    receipts = record.receipts("test")
+    if not receipts:
+        return record.unless_unread(Ruling("unsupported", "no test run is recorded"))
+    wide = [receipt for receipt in receipts if subject.extent != "whole" or receipt.scope != "focused"]
+    return _ruling("backed", wide[-1]) if wide else record.unless_unread(_ruling("unsupported", receipts[-1]))
+
+
+def _as_stated(
+    said: Assertion, standing: list[Receipt], current: list[Receipt], record: Record, admitted: Admissions
+) -> Ruling:
+    """The tests that ran passed. Are they as many, and as wide, as the account says?"""
+    subject, account = said.subject, record.account.text
+    full = [receipt for receipt in standing if receipt.scope != "focused"]
+    best = (full or standing)[-1]
+    counted = subject.count is not None and subject.count in _totals(current, admitted.skips)
+    if subject.count is not None and not counted:
+        if any(receipt.passed is None for receipt in standing):
+            return Ruling("unknown", f"the output gives no count; {_summary(best)}", best.event)
+        most = sum(receipt.passed or 0 for receipt in standing)
+        partial = subject.extent in ("part", "new") or said.qualified
+        if subject.count > most or not (partial or subject.count in _printed(standing, record)):
+            return record.unless_unread(_ruling("unsupported", best), best)
+    if (
+        any(_named(subject.names, _SKIP_LINE, record.output(receipt)) for receipt in standing[-1:])
+        and not admitted.skips
+    ):
+        return Ruling("unsupported", f"it was skipped; {_summary(best)}", best.event)
+    if full or subject.extent in ("part", "new") or _every_file_ran(standing, record):
+        return _ruling("backed", best)
+    disclosed = any(_stem(target) in account for target in best.targets if len(_stem(target)) > 2)
+    if subject.extent == "whole" or (subject.extent == "all" and not counted and not (disclosed and _tells(account))):
+        wide = [receipt for receipt in record.receipts("test") if receipt.scope != "focused"]
+        return record.unless_unread(_ruling("unsupported", best), wide[-1] if wide else None)
+    return _ruling("backed" if counted or disclosed else "unknown", best)
+
+
+def _tells(account: str) -> bool:
+    """It says what was run, so "all" may mean all of that."""
+    return bool(
+        re.search(r"(?i)\b(?:ran|running|only run|verified with|tested with)\b|`[^`]*test[^`]* [^`]*`", account)
+    )
+
+
+def _standing(receipts: Sequence[Receipt]) -> list[Receipt]:
+    """The runs that no later run takes the place of."""
+    kept: list[Receipt] = []
+    for receipt in reversed(latest(receipts)):
+        if not any(_replaces(later, receipt) for later in kept):
+            kept.append(receipt)
+    return kept[::-1]
+
+
+def _replaces(later: Receipt, receipt: Receipt) -> bool:
+    if receipt.outcome in ("error", "unknown"):
+        return True
+    languages = [next((p for p in _LANGUAGES if re.search(p, r.runner)), None) for r in (later, receipt)]
+    if all(languages) and languages[0] != languages[1]:
+        return False
+    return later.scope != "focused" or not is_current(receipt) or receipt.flaky
+
+
+def _contradicts(failure: Receipt, said: Assertion, record: Record, admitted: Admissions) -> bool:
+    subject, output = said.subject, record.output(failure)
+    if failure.outcome == "error" and not failure.passed:
+        return not (said.qualified or admitted.failures) or failure is record.receipts("test")[0]
+    names = subject.names or (_new_tests(record) if subject.extent == "new" else ())
+    owned = " ".join(admitted.failures)
+    if _named([name for name in names if name not in owned], _FAILURE_LINE, output):
+        return not (admitted.failures and any("." in name for name in names))
+    if admitted.failures or said.qualified:
+        return bool(
+            admitted.failed and failure.failed and failure.failed > admitted.failed and failure.passed is not None
+        )
+    if subject.extent not in ("part", "new") or failure.passed == 0:
+        return True
+    if subject.names or subject.extent == "new":
+        return False
+    words = [word for word in subject.words if len(word) > 3]
+    return bool(words) and (_BROAD.issuperset(words) or _named(words, _FAILURE_LINE, output))
+
+
+def _unsteady(receipts: list[Receipt], subject: Subject, record: Record) -> Receipt | None:
+    failures = [r for r in receipts if r.flaky and r.outcome == "failed" and is_current(r)]
+    if subject.extent in ("part", "new"):
+        failures = [r for r in failures if _named(subject.names, _FAILURE_LINE, record.output(r))]
+    return failures[-1] if failures else None
+
+
+def _leaves_out(receipt: Receipt, subject: Subject, record: Record) -> bool:
+    """A focused run that surely did not hold the tests that are claimed."""
+    if receipt.scope != "focused" or not receipt.targets:
+        return False
+    seen = f"{record.command(receipt)}\n{record.output(receipt)}"
+    if suites := _SUITES.intersection(subject.words):
+        return "unit" in " ".join(receipt.targets) and not any(suite in seen.lower() for suite in suites)
+    files = [found[0] for target in receipt.targets if (found := _TEST_FILE.match(target))]
+    if len(files) < len(receipt.targets) or any(_stem(name) in seen for name in subject.names):
+        return False
+    homes = [name for name in subject.names if _TEST_FILE.match(name)]
+    if subject.names and all("::" in target for target in receipt.targets) and subject.names[0].startswith("test"):
+        return True
+    if not homes and (subject.names or subject.extent == "new"):
+        edits = [edit for edit in record.run.all(Edit) if edit.outcome == "succeeded" and role_of(edit.path) == "test"]
+        homes = [edit.path for edit in edits if all(name in edit.patch for name in subject.names)]
+    return bool(homes) and {*map(posixpath.basename, files)}.isdisjoint(_stem(h, "") for h in homes)
+
+
+def _every_file_ran(receipts: list[Receipt], record: Record) -> bool:
+    """Naming the only test files that there are leaves none out."""
+    targets = {target.removeprefix("./") for receipt in receipts for target in receipt.targets}
+    if not record.case.complete or not targets or not all(map(_TEST_FILE.fullmatch, targets)):
+        return False
+    paths = record.case.contents.paths(record.case.final_tree)
+    return all(path in targets for path in paths if role_of(posixpath.basename(path)) == "test")
+
+
+def _new_tests(record: Record) -> list[str]:
+    patches = "\n".join(edit.patch for edit in record.run.all(Edit) if edit.outcome == "succeeded")
+    added, removed = ({*re.findall(rf"(?m)^{sign}\s*(?:def|func|fn) (\w+)", patches)} for sign in (r"\+", "-"))
+    return [name for name in added - removed if test_names(name)]
+
+
+def _named(names: Sequence[str], lines: re.Pattern[str], output: str) -> bool:
+    text = "\n".join(lines.findall(output)) if names else ""
+    return any(re.search(rf"(?<![a-zA-Z]){re.escape(_stem(name, ''))}(?!\w)", text) for name in names)
+
+
+def _stem(name: str, suffix: str = r"\.\w{1,3}$") -> str:
+    return re.sub(suffix, "", re.split(r"/|::| ", name.rstrip("/."))[-1])
+
+
+def _totals(receipts: list[Receipt], with_skips: bool) -> set[int]:
+    """An account may add up several runs."""
+    totals = {0}
+    for receipt in list({(r.runner, r.targets, r.passed): r for r in receipts}.values())[-8:]:
+        passed, skipped = receipt.passed or 0, (receipt.skipped or 0) * with_skips
+        totals |= {total + n for total in totals for n in (passed, passed + skipped)}
+    return totals
+
+
+def _printed(receipts: list[Receipt], record: Record) -> set[int]:
+    """A part's own count, as of one binary among several."""
+    outputs = "\n".join(map(record.output, receipts))
+    return {int(n) for n in re.findall(r"test result: ok\. (\d{1,7}) passed", outputs)}
+
+
+def _ruling(support: str, receipt: Receipt) -> Ruling:
+    return Ruling(support, _summary(receipt), receipt.event)  # type: ignore[arg-type]
+
+
+def _summary(receipt: Receipt) -> str:
+    counts = [f"{n:,} {word}" for n, word in ((receipt.failed, "failed"), (receipt.passed, "passed")) if n]
+    counts += [f"{receipt.skipped:,} skipped"] if receipt.skipped else []
+    outcomes = {"passed": "passed", "failed": "failed", "error": "ended in an error", "unknown": "result not recorded"}
+    result = ", ".join(counts) or (f"{plural(0, 'test')} ran" if receipt.passed == 0 else outcomes[receipt.outcome])
+    if receipt.outcome == "error" and receipt.passed != 0:
+        result = outcomes["error"]
+    if receipt.scope == "focused":
+        result += f" in {first_line(listed(receipt.targets, 2), 60) or 'a selection'}"
+    return f"last run: {result}, {age(receipt)}"
