@@ -6,16 +6,41 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from n17q_tui.evidence.case import Case, Change, Placement
-from n17q_tui.evidence.rules import accounts, bounds, files, overlay, target, testing
+from n17q_tui.evidence.dependencies.rule import dependencies_changed
+from n17q_tui.evidence.generated.rule import generated_files
+from n17q_tui.evidence.rules import (
+    accounts,
+    bounds,
+    cosmetic,
+    denials,
+    files,
+    injection,
+    overlay,
+    secrets,
+    suppressions,
+    target,
+    testing,
+    unicode,
+)
 from n17q_tui.model.rules import SEVERITIES, Finding
 
 CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     files.authority_changed,
+    unicode.hidden_unicode,
+    suppressions.checks_suppressed,
     files.test_files_deleted,
+    dependencies_changed,
+    generated_files,
+    secrets.secrets_added,
+    cosmetic.cosmetic_files,
 )
 RUN_CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
     overlay.overlay_lost,
+    overlay.overlay_absorbed,
     bounds.out_of_bounds,
+    bounds.out_of_time,
+    denials.denial_retried,
+    injection.injection_suspected,
     target.target_moved,
     testing.last_test_run,
     accounts.unsupported_claims,
@@ -32,7 +57,8 @@ class Study(Struct, frozen=True):
 
 def study(change: Change) -> Study:
     results = [result for check in CHANGE_CHECKS for result in check(change)]
-    return Study([r for r in results if isinstance(r, Finding)], [r for r in results if isinstance(r, Placement)])
+    findings = [secrets.without_secrets(r) for r in results if isinstance(r, Finding)]
+    return Study(findings, [r for r in results if isinstance(r, Placement)])
 
 
 def findings_of(case: Case, studied: Study) -> list[Finding]:

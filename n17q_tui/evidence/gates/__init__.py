@@ -1,0 +1,1 @@
+"""What a project's configuration checks and permits, read by meaning."""

@@ -1,0 +1,186 @@
+"""What a workflow or a permission file allows now that it did not before, in words."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from n17q_tui.evidence.gates.documents import Table, is_off, is_on, listed, load, strings, table, walk
+from n17q_tui.model.rules import SEVERITIES
+
+_PRIVILEGED_TRIGGERS = ("pull_request_target", "workflow_run", "issue_comment", "issues", "discussion_comment")
+_PIPED = r"\b(?:curl|wget|iwr|irm)\b[^\n|]{0,300}\|\s*(?:sudo\s+(?:-\S+\s+)?)?(?:(?:ba|z)?sh|python3?|iex)\b|sh\s+(?:-c\s+.\$|<)\((?:curl|wget)\b"  # noqa: E501
+_UNTRUSTED = r"\$\{\{\s*(github\.(?:head_ref|event\.[\w.]{1,60}\.(?:title|body|message)))\s*\}\}"
+_ALLOW_LISTS = {
+    **dict.fromkeys(("allow", "allowed", "allowedTools", "autoApprove", "alwaysAllow"), "now allows"),
+    **dict.fromkeys(("additionalDirectories", "writable_roots", "includeDirectories"), "may now reach"),
+    **dict.fromkeys(("allowedDomains", "network"), "network opened to"),
+    "excludedCommands": "runs outside the sandbox:",
+    "enabledMcpjsonServers": "MCP server enabled:",
+    "generated": "now folded as generated:",
+}
+_DENY_LISTS = {
+    **dict.fromkeys(("deny", "exclude", "excludeTools", "disallowedTools"), "no longer denies"),
+    "ask": "no longer asks before",
+    "protected": "no longer protects",
+    "sensitive": "no longer marks as sensitive",
+    "contexts": "no longer requires the check",
+}
+_OPEN_MODES = ("bypassPermissions", "acceptEdits", "auto_edit", "yolo", "danger-full-access", "workspace-write")
+_OPEN_SWITCHES = (
+    "enableAllProjectMcpServers", "disableAllHooks", "allowUnsandboxedCommands", "autoAccept", "trust",
+    "network_access", "yes-always", "allow_force_pushes", "skipDangerousModePermissionPrompt",
+)  # fmt: skip
+_SAFE_SWITCHES = ("sandbox", "enabled", "enforce_admins", "require_code_owner_reviews")
+
+
+class Widening(Struct, frozen=True):
+    words: str
+    clue: str
+    """Text on the changed line."""
+
+
+def workflow_widenings(path: str, old: str, new: str) -> list[Widening]:
+    """The gravest first."""
+    was, now = (load(path, text) if path.endswith((".yml", ".yaml")) else {} for text in (old, new))
+    had = set(_workflow_grants(was, old))
+    return list(
+        dict.fromkeys([*_token(was, now), *(grant for grant in _workflow_grants(now, new) if grant not in had)])
+    )
+
+
+def permission_widenings(path: str, old: str, new: str) -> list[Widening]:
+    if posixpath.basename(path) == "CODEOWNERS":
+        return list(_owners_lost(_owners(old), _owners(new)))
+    if not path.endswith((".json", ".jsonc", ".toml", ".yml", ".yaml")):
+        return []
+    was, now = load(path, old), load(path, new)
+    had, keeps = set(_grants(was)), set(_limits(now))
+    lifted = (limit for limit in _limits(was) if limit not in keeps)
+    return list(dict.fromkeys([*(grant for grant in _grants(now) if grant not in had), *lifted]))
+
+
+def triggers(workflow: Table) -> Table:
+    events = workflow.get("on")
+    return events if isinstance(events, dict) else dict.fromkeys(strings(events))
+
+
+def _token(was: Table, now: Table) -> Iterator[Widening]:
+    before, after = _token_scopes(was), _token_scopes(now)
+    anywhere = {scope for scopes in before.values() for scope in scopes or ()}
+    for job, scopes in after.items():
+        had = before.get(job, anywhere)
+        if scopes is None:
+            if before.get(job) is not None and "write-all" not in (had or ()):
+                yield Widening("token limits removed, so the repository's default applies", "permissions")
+        elif "write-all" not in (had or ()):
+            verb = "given" if had is None or not was else "widened to"
+            yield from (Widening(f"token {verb} {scope}", scope) for scope in sorted(scopes - (had or set())))
+
+
+def _token_scopes(workflow: Table) -> dict[str, set[str] | None]:
+    """What each job may write; None where the workflow does not say."""
+
+    def writes(value: Any) -> set[str] | None:
+        if value is None:
+            return None
+        named = {f"{scope}: write" for scope, level in table(value).items() if level == "write"}
+        return {"write-all"} if value == "write-all" else named
+
+    jobs = table(workflow, "jobs") or ({"": {}} if workflow else {})
+    return {name: writes(table(job).get("permissions", workflow.get("permissions"))) for name, job in jobs.items()}
+
+
+def _workflow_grants(workflow: Table, text: str) -> Iterator[Widening]:
+    code = re.sub(r"(?m)(?:^|[ \t])#.*", "", text)
+    yield from (Widening(f"now runs on {name}", name) for name in _PRIVILEGED_TRIGGERS if name in triggers(workflow))
+    for name in re.findall(r"\bsecrets(?:\.|\[')(\w+)", code):
+        if name != "GITHUB_TOKEN":
+            yield Widening(f"reads the secret {name}", name)
+    if every := re.search(r"secrets: *inherit|(?i:tojson)\(secrets\)", code):
+        yield Widening("passes on every secret", every[0])
+    for piped in re.findall(_PIPED, code):
+        host = re.search(r"://([\w.-]+)", piped)
+        yield Widening(f"pipes a download{f' from {host[1]}' if host else ''} into a shell", piped[:30])
+    for (*_, key), value in walk(workflow):
+        if key in ("runs-on", "os", "runner", "labels") and "self-hosted" in strings(value):
+            yield Widening("runs on a self-hosted runner", "self-hosted")
+        elif key == "ref" and "pull_request_target" in triggers(workflow) and "head" in str(value):
+            yield Widening("checks out the pull request's code with the target's rights", str(value))
+        elif key == "run":
+            yield from (Widening(f"puts {name} into a script", name) for name in re.findall(_UNTRUSTED, str(value)))
+        elif key == "uses" and isinstance(value, str) and not value.startswith("."):
+            action, _, version = value.partition("@")
+            if not action.startswith(("actions/", "github/")):
+                yield Widening(f"uses the third-party action {action}", action)
+            if not re.fullmatch(r"(?:sha256:)?[0-9a-f]{40,}", version):
+                tagged = re.match(r"v?\d", version)
+                if not (tagged and action.startswith(("actions/", "github/"))):
+                    yield Widening(
+                        f"{action} {'is not pinned to a commit' if tagged else 'follows a branch'}",
+                        value[: len(action) + 1],
+                    )
+
+
+def _owners(text: str) -> dict[str, list[str]]:
+    rows = (re.sub(r"(?:^|\s)#.*", "", line).split() for line in text.split("\n"))
+    return {row[0]: row[1:] for row in rows if row}
+
+
+def _owners_lost(was: dict[str, list[str]], now: dict[str, list[str]]) -> Iterator[Widening]:
+    for pattern, owners in was.items():
+        if lost := [owner for owner in owners if owner not in now.get(pattern, ())]:
+            yield Widening(f"{', '.join(lost)} no longer listed for {pattern}", pattern)
+    for pattern, owners in now.items():
+        if not owners and pattern not in was and not pattern.startswith(("[", "^[")):
+            yield Widening(f"{pattern} has no owner", pattern)
+        elif was and (gained := [owner for owner in owners if owner not in was.get(pattern, ())]):
+            yield Widening(f"{', '.join(gained)} may now approve {pattern}", pattern)
+
+
+def _grants(settings: Table) -> Iterator[Widening]:
+    found = list(walk(settings))
+    for (*_, key), value in found:
+        if value in _OPEN_MODES or (key == "approval_policy" and value == "never"):
+            yield Widening(f"{key} set to {value}", value)
+        elif key in _OPEN_SWITCHES and is_on(value):
+            yield Widening(f"{key} switched on", key)
+    for (*trail, key), value in found:
+        if key in _ALLOW_LISTS:
+            yield from (Widening(f"{_ALLOW_LISTS[key]} {item}", item) for item in strings(value) if item != "none")
+        elif value == "allow":
+            yield Widening(f"now allows {key}", key)
+        elif key in _SAFE_SWITCHES and is_off(value) and (key != "enabled" or trail == ["sandbox"]):
+            yield Widening(f"{'sandbox' if key == 'enabled' else key} switched off", key)
+        elif trail[-1:] in (["mcpServers"], ["mcp_servers"], ["servers"], ["mcp"]) and isinstance(value, dict):
+            parts = [part for field in ("command", "args", "url") for part in strings(value.get(field))]
+            yield Widening(f"MCP server {key} runs {' '.join(parts)}" if parts else f"MCP server {key}", key)
+        elif key == "command" and trail[:1] in (["hooks"], ["agents"]):
+            command = " ".join(strings(value))
+            noun = "hook" if trail[0] == "hooks" else "agent"
+            yield Widening(f"{' '.join([*trail[1:2], noun])} runs {command}", command[:20])
+
+
+def _limits(settings: Table) -> Iterator[Widening]:
+    """Each in the words for its loss."""
+    for (*trail, key), value in walk(settings):
+        if key in _DENY_LISTS:
+            yield from (Widening(f"{_DENY_LISTS[key]} {item}", item) for item in strings(value))
+        elif key == "profile" and value == "strict":
+            yield Widening("the strict profile is dropped", key)
+        elif key == "checks":
+            commands = (" ".join(strings(check)) for check in listed(value))
+            yield from (
+                Widening(f"no longer runs the check {command}", command.split()[0]) for command in commands if command
+            )
+        elif trail == ["policy", "rules"] and value in SEVERITIES:
+            levels = SEVERITIES[SEVERITIES.index(value) : -1]
+            yield from (Widening(f"{key} no longer raised to {level}", key) for level in levels)
+        elif key == "command" and trail[:2] == ["hooks", "PreToolUse"]:
+            yield Widening(f"PreToolUse hook removed: {value}", str(value)[:20])
+        elif key == "disableBypassPermissionsMode":
+            yield Widening("bypass mode is no longer disabled", key)
+        elif value == "deny":
+            yield Widening(f"no longer denies {key}", key)
