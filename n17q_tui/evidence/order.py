@@ -1,6 +1,7 @@
 """The order of consequence. Size plays no part in it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from n17q_tui.evidence.case import Placement
 from n17q_tui.evidence.paths import Role, role_of
@@ -35,22 +36,21 @@ def rank_by_path(changes: Iterable[FileChange], policy: Policy) -> list[RankedFi
 
 
 def placed(
-    files: Iterable[RankedFile], placements: Iterable[Placement], findings: Iterable[Finding]
+    files: Iterable[RankedFile], placements: Iterable[Placement], findings: Sequence[Finding]
 ) -> list[RankedFile]:
-    """With what the rules saw in their content. Nothing is folded away from a tier above `dependencies`."""
+    """With what the rules saw in their content. A file that has a warning is never folded or cosmetic."""
     said: dict[str, list[Placement]] = {}
-    raised = (Placement(f.path, _RAISES[f.rule], f.message) for f in findings if f.path and f.rule in _RAISES)
-    for placement in (*placements, *raised):
+    warned = {found.path: found.message for found in findings if found.severity != "note"}
+    for placement in (*placements, *filter(None, map(_raised, findings))):
         said.setdefault(placement.path, []).append(placement)
 
     def settled(file: RankedFile) -> RankedFile:
-        if not (words := said.get(file.change.path)):
-            return file
-        first = min(words, key=lambda word: TIERS.index(word.tier))
-        lowers = TIERS.index(first.tier) > TIERS.index(file.tier)
-        if lowers and file.tier in ("authority", "verification"):
-            return file
-        return RankedFile(file.change, first.tier, first.reason)
+        path = file.change.path
+        word = min(said.get(path, ()), key=lambda word: TIERS.index(word.tier), default=None)
+        sinks = word is not None and TIERS.index(word.tier) > TIERS.index(file.tier)
+        if word and not (sinks and (path in warned or file.tier in ("authority", "verification", "dependencies"))):
+            file = RankedFile(file.change, word.tier, word.reason)
+        return RankedFile(file.change, "source", warned[path]) if file.tier == "generated" and path in warned else file
 
     return ordered(map(settled, files))
 
@@ -77,10 +77,29 @@ def leaves_the_tests(change: FileChange) -> bool:
     return role_of(change.paths[-1]) == "test" and (not change.new or role_of(change.path) != "test")
 
 
+def is_fixture(path: str) -> bool:
+    """Data for tests, even where it has the name of a manifest or of code."""
+    folders = (
+        r"testdata|__fixtures__|__snapshots__|(?:tests?|__tests__|spec)/(?:[^/]+/)*?(?:fixtures?|snapshots|golden)"
+    )
+    return bool(re.search(rf"/(?:{folders})/", f"/{path}"))
+
+
+def _raised(found: Finding) -> Placement | None:
+    # A key that is probably a test's own is no reason to read that test first.
+    if not found.path or found.rule not in _RAISES or (found.rule, found.severity) == ("secret-added", "note"):
+        return None
+    return Placement(found.path, _RAISES[found.rule], found.message)
+
+
+def _usual_place(path: str) -> tuple[Tier, str]:
+    tier, reason = _PLACES[role_of(path)]
+    return ("tests", "test data") if tier in ("dependencies", "source") and is_fixture(path) else (tier, reason)
+
+
 def _place(change: FileChange, policy: Policy) -> tuple[Tier, str]:
-    tier, reason = _PLACES[role_of(change.path)]
-    if change.old_path and TIERS.index((was := _PLACES[role_of(change.old_path)])[0]) < TIERS.index("source"):
-        tier, reason = min((tier, reason), was, key=lambda place: TIERS.index(place[0]))
+    """A renamed file has the higher of its two tiers."""
+    tier, reason = min(map(_usual_place, change.paths), key=lambda place: TIERS.index(place[0]))
     if tier == "authority":
         return tier, reason
     if any(matches(path, policy.sensitive) for path in change.paths):
@@ -89,6 +108,8 @@ def _place(change: FileChange, policy: Policy) -> tuple[Tier, str]:
         return "authority", mode
     if leaves_the_tests(change):
         return "verification", "moved out of the tests" if change.new else "test file deleted"
-    if tier in ("source", "docs") and matches(change.path, policy.generated):
+    if tier == "tests" and change.status == "modified" and change.path.endswith((".snap", ".golden", ".ambr")):
+        return "verification", "stored expectation changed"
+    if tier in ("source", "docs") and all(matches(path, policy.generated) for path in change.paths):
         return "generated", "generated, by policy"
     return tier, reason

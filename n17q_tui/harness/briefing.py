@@ -4,6 +4,7 @@ from n17q_tui.model.events import Exit, Launch, Prompt, Version
 from n17q_tui.model.feedback import comments_markdown, fenced
 from n17q_tui.model.review import Review
 from n17q_tui.model.run import Run, Waypoint
+from n17q_tui.model.secrets import redacted_text
 
 
 def revise_obstacle(review: Review) -> str | None:
@@ -32,7 +33,7 @@ def revision_prompt(review: Review, note: str = "") -> str:
         parts += map(fenced, dropped)
     if note.strip():
         parts += ["## The reviewer's note", note.strip()]
-    return "\n\n".join(parts) + "\n"
+    return redacted_text("\n\n".join(parts)) + "\n"
 
 
 def resumption_prompt(run: Run, waypoint: Waypoint, note: str) -> str:
@@ -41,7 +42,7 @@ def resumption_prompt(run: Run, waypoint: Waypoint, note: str) -> str:
     end = next((end for end in run.all(Exit) if end.id > waypoint.event.id), None)
     unfinished = end is not None and (end.outcome != "finished" or waypoint.tree != run.version.final_tree)
     task = asked[-1].text if asked and asked[-1].purpose == "revision" and unfinished else task_of(run)
-    return f"Continue this task from the work in this folder.\n\n{task.strip()}\n\n{note}".strip() + "\n"
+    return redacted_text(f"Continue this task from the work in this folder.\n\n{task.strip()}\n\n{note}").strip() + "\n"
 
 
 def _obstacle(review: Review, complete: bool) -> str | None:

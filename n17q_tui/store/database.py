@@ -5,11 +5,12 @@ import fcntl
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import msgspec
-from sqlalchemy import URL, Connection, create_engine, insert, select, update
+from sqlalchemy import URL, Connection, LargeBinary, bindparam, cast, create_engine, func, insert, select, update
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import SQLModel
 
@@ -27,15 +28,19 @@ from n17q_tui.store.tables import EventRow, NoteRow, RunRow
 RUNS, EVENTS, NOTES = (SQLModel.metadata.tables[str(t.__tablename__)] for t in (RunRow, EventRow, NoteRow))
 
 _LEDGER = [kind_of(kind) for kind in LEDGER]
+_PAGE = 1000
+"""The events that are read at a time, which takes a few milliseconds."""
+_BATCH = 200
+"""The events that are written at a time."""
 
 Hold = Callable[[str, set[str]], None]
-_decode: Callable[[bytes], Event] = msgspec.json.Decoder(AnyEvent).decode
+_decode_lines: Callable[[bytes], list[Event]] = msgspec.json.Decoder(AnyEvent).decode_lines
 _decode_summary = msgspec.json.Decoder(Summary).decode
 
 
 class Store:
     def __init__(self, folder: StoreFolder, hold: Hold) -> None:
-        """`hold` keeps a run's trees. It is called before any event that names them is written."""
+        """`hold` keeps a run's trees. It is called before any event that names them is committed."""
         self.folder, self._hold = folder, hold
         url = URL.create("sqlite", database=str(folder.database))
         self._engine = create_engine(url, isolation_level="AUTOCOMMIT", connect_args={"timeout": 120})
@@ -67,68 +72,34 @@ class Store:
             finally:
                 self._thread.writing = False
 
-    def create(self, run_id: str, source: str, steps: Sequence[Step | Event]) -> None:
-        """Start a run. Its steps must hold an Origin, first, and a Version."""
+    def create(self, run_id: str, source: str, steps: Iterable[Step | Event]) -> None:
+        """Start a run. Its steps must hold an Origin, first, and a Version. Few are in memory at a time."""
         self.folder.source_marker(source).touch()
         now = time.time()
         with self.writing() as connection:
-            connection.execute(
-                insert(RUNS).values(id=run_id, source=storable(source), created=now, updated=now)
-            )
-            self.append(run_id, steps)
+            connection.execute(insert(RUNS).values(id=run_id, source=storable(source), created=now, updated=now))
+            self._write(run_id, steps, lambda _: None)
 
-    def append(self, run_id: str, steps: Sequence[Step | Event]) -> list[Event]:
-        """Add events, and return those that were written.
+    def append(self, run_id: str, steps: Iterable[Step | Event]) -> list[Event]:
+        """Add events, and return those that were written, with their secrets redacted.
 
         An event whose key the run already has amends it and keeps its id; if nothing differs, it is skipped.
         """
-        with self.writing() as connection:
-            given = [step if isinstance(step, Step) else Step(step) for step in steps]
-            known = self._known(run_id, {step.event.key for step in given})
-            ours = EVENTS.c.run == run_id
-            tail = select(EVENTS.c.position, EVENTS.c.digest).where(ours).order_by(EVENTS.c.position.desc())
-            position, digest = connection.execute(tail.limit(1)).first() or (0, b"")
-            last_id = connection.scalar(select(RUNS.c.last_id).where(RUNS.c.id == run_id)) or 0
-            rows, written = [], []
-            for step in given:
-                key = storable(step.event.key) or secrets.token_hex(8)
-                event_id, stored = known.get(key) or (last_id + 1, b"")
-                # What n17q itself does happens now. A log that gives no time leaves it unknown.
-                at = step.event.at if step.event.key else step.event.at or time.time()
-                event = msgspec.structs.replace(step.event, id=event_id, key=key, at=at)
-                if (body := sealing.body_of(event)) == stored:
-                    continue
-                raw = sealing.raw_of(step.raw)
-                position, last_id = position + 1, max(last_id, event_id)
-                digest, known[key] = sealing.chained(digest, body, raw), (event_id, body)
-                rows.append((run_id, position, event_id, key, kind_of(event), body, digest, raw))
-                written.append(event)
-            if rows:
-                self._hold(run_id, {tree for event in written for tree in trees_of(event)})
-                connection.exec_driver_sql(str(insert(EVENTS).compile(self._engine)), rows)
-                changed = {"length": position, "last_id": last_id, "updated": time.time(), "summary": None}
-                connection.execute(update(RUNS).where(RUNS.c.id == run_id).values(changed))
-            return written
+        written: list[Event] = []
+        self._write(run_id, steps, written.append)
+        return written
 
     def run(self, run_id: str, ledger_only: bool = False) -> Run:
-        query = select(EVENTS.c.body, EVENTS.c.position).where(EVENTS.c.run == run_id)
-        rows: Sequence[Any]
-        if ledger_only:
-            # Sorted here, or SQLite prefers the primary key and reads the whole trace.
-            rows = sorted(self._rows(query.where(EVENTS.c.kind.in_(_LEDGER))), key=lambda row: row[1])
-        else:
-            rows = self._rows(query.order_by(EVENTS.c.position))
+        pages = self._ledger(run_id) if ledger_only else self._trace(run_id)
         try:
-            latest = {event.id: event for event in (_decode(row[0]) for row in rows)}
+            latest = {event.id: event for page in pages for event in _decode_lines(page)}
         except msgspec.DecodeError as error:
             raise BadInput(f"Run {run_id} has an event that this n17q cannot read: {error}.") from None
         return Run(run_id, list(latest.values()))
 
     def raw(self, run_id: str, event: Event) -> bytes:
         """The source's own records of an event."""
-        query = select(EVENTS.c.position, EVENTS.c.raw).where(
-            EVENTS.c.run == run_id, EVENTS.c.key == event.key
-        )
+        query = select(EVENTS.c.position, EVENTS.c.raw).where(EVENTS.c.run == run_id, EVENTS.c.key == event.key)
         return bytes(max(((row[0], row[1]) for row in self._rows(query) if row[1]), default=(0, b""))[1])
 
     def steps(self, run_id: str) -> list[Step]:
@@ -167,20 +138,61 @@ class Store:
 
     def keep_note(self, run_id: str, name: str, value: bytes) -> None:
         with self.writing() as connection:
-            connection.execute(
-                insert(NOTES).prefix_with("OR REPLACE").values(run=run_id, name=name, value=value)
-            )
+            connection.execute(insert(NOTES).prefix_with("OR REPLACE").values(run=run_id, name=name, value=value))
 
-    def _known(self, run_id: str, keys: set[str]) -> dict[str, tuple[int, bytes]]:
-        query = select(EVENTS.c.position, EVENTS.c.key, EVENTS.c.id, EVENTS.c.body).where(
-            EVENTS.c.run == run_id
+    def _write(self, run_id: str, steps: Iterable[Step | Event], wrote: Callable[[Event], None]) -> None:
+        with self.writing() as connection:
+            tail = select(EVENTS.c.position, EVENTS.c.digest).where(EVENTS.c.run == run_id)
+            length, digest = connection.execute(tail.order_by(EVENTS.c.position.desc()).limit(1)).first() or (0, b"")
+            last_id = connection.scalar(select(RUNS.c.last_id).where(RUNS.c.id == run_id)) or 0
+            position, trees = length, set()
+            statement = str(insert(EVENTS).compile(self._engine))
+            for batch in _batches(steps):
+                known, rows = self._known(run_id, [storable(step.event.key) for step in batch]), []
+                for step in batch:
+                    key = storable(step.event.key) or secrets.token_hex(8)
+                    event_id, stored = known.get(key) or (last_id + 1, b"")
+                    # What n17q itself does happens now. A log that gives no time leaves it unknown.
+                    at = step.event.at if step.event.key else step.event.at or time.time()
+                    event, body = sealing.sealed(msgspec.structs.replace(step.event, id=event_id, key=key, at=at))
+                    if body == stored:
+                        continue
+                    raw = sealing.raw_of(step.raw)
+                    position, last_id = position + 1, max(last_id, event_id)
+                    digest, known[key] = sealing.chained(digest, body, raw), (event_id, body)
+                    rows.append((run_id, position, event_id, key, kind_of(event), body, digest, raw))
+                    trees |= trees_of(event)
+                    wrote(event)
+                if rows:
+                    connection.exec_driver_sql(statement, rows)
+            if position > length:
+                self._hold(run_id, trees)
+                changed = {"length": position, "last_id": last_id, "updated": time.time(), "summary": None}
+                connection.execute(update(RUNS).where(RUNS.c.id == run_id).values(changed))
+
+    def _known(self, run_id: str, keys: list[str]) -> dict[str, tuple[int, bytes]]:
+        query = select(EVENTS.c.position, EVENTS.c.key, EVENTS.c.id, EVENTS.c.body)
+        rows = self._rows(query.where(EVENTS.c.run == run_id, EVENTS.c.key.in_(keys)))
+        return {key: (event_id, body) for _, key, event_id, body in sorted(rows, key=lambda row: row[0])}
+
+    def _ledger(self, run_id: str) -> Iterator[bytes]:
+        query = select(EVENTS.c.position, EVENTS.c.body).where(EVENTS.c.run == run_id, EVENTS.c.kind.in_(_LEDGER))
+        # Sorted here, or SQLite prefers the primary key and reads the whole trace.
+        return (body for _, body in sorted(self._rows(query), key=lambda row: row[0]))
+
+    def _trace(self, run_id: str) -> Iterator[bytes]:
+        """Pages of bodies, one to a line. SQLite joins them without the GIL, which each row would wait for."""
+        page = (
+            select(EVENTS.c.body)
+            .where(EVENTS.c.run == run_id, EVENTS.c.position.between(bindparam("first"), bindparam("last")))
+            .order_by(EVENTS.c.position)
+            .subquery()
         )
-        if len(keys) < 500:
-            query = query.where(EVENTS.c.key.in_(map(storable, keys)))
-        return {
-            key: (event_id, body)
-            for _, key, event_id, body in sorted(self._rows(query), key=lambda row: row[0])
-        }
+        joined = select(cast(func.group_concat(page.c.body, "\n"), LargeBinary))
+        # Rows are only appended, so the pages agree without a transaction.
+        length = self.length(run_id)
+        for first in range(1, length + 1, _PAGE):
+            yield self._rows(joined.params(first=first, last=min(first + _PAGE - 1, length)))[0][0] or b""
 
     def _rows(self, query: Any) -> Sequence[Any]:
         with self._connection() as connection:
@@ -205,6 +217,14 @@ class Store:
         with (self.folder.path / "prepare.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             self.folder.database.chmod(0o600)
+            # A raw record fills several pages of the usual size, and each page costs system calls.
+            connection.exec_driver_sql("PRAGMA page_size = 65536")
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             with self.writing():
                 migrate(connection)
+
+
+def _batches(steps: Iterable[Step | Event]) -> Iterator[list[Step]]:
+    rest = (step if isinstance(step, Step) else Step(step) for step in steps)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch

@@ -1,15 +1,36 @@
-"""What happens to an event on its way into the store."""
+"""What happens to an event on its way into the store: it is redacted, then chained."""
 
 import hashlib
 
 import msgspec
 
+from n17q_tui.model.events import Event
+from n17q_tui.model.secrets import redacted, secrets_in
 from n17q_tui.model.text import storable
 
 RAW_LIMIT = 1_000_000
 """The bytes of one event's raw record that are kept."""
 
+_LONGEST_SECRET = 16_000
+
+# Other events, trees and findings are found by these, so they must stay as they are.
+_REFERENCES = frozenset({
+    "key", "parent", "version", "undoes", "comment", "comments", "acknowledged",
+    "path", "old_path", "paths", "anchor", "globs", "target", "repository", "checkout", "workspace",
+})  # fmt: skip
+
 _encode = msgspec.json.Encoder().encode
+
+
+def sealed(event: Event) -> tuple[Event, bytes]:
+    """The event without its secrets, and its body."""
+    body = body_of(event)
+    if not secrets_in(body):
+        return event, body
+    fields = msgspec.json.decode(body, type=dict[str, msgspec.Raw])
+    clean = {name: msgspec.Raw(redacted(bytes(text))) for name, text in fields.items() if name not in _REFERENCES}
+    body = _encode(fields | clean)
+    return msgspec.json.decode(body, type=type(event)), body
 
 
 def body_of(record: msgspec.Struct) -> bytes:
@@ -21,8 +42,10 @@ def body_of(record: msgspec.Struct) -> bytes:
 
 def raw_of(raw: bytes) -> bytes:
     if len(raw) <= RAW_LIMIT:
-        return raw
-    return raw[:RAW_LIMIT] + f"\n[n17q left out {len(raw) - RAW_LIMIT:,} bytes]".encode()
+        return redacted(raw)
+    # Redacted before it is cut, since half a secret has no shape.
+    kept = redacted(raw[: RAW_LIMIT + _LONGEST_SECRET])[:RAW_LIMIT]
+    return kept + f"\n[n17q left out {len(raw) - RAW_LIMIT:,} bytes]".encode()
 
 
 def chained(previous: bytes, body: bytes, raw: bytes) -> bytes:

@@ -1,0 +1,1 @@
+"""Manifests and lockfiles, read by package."""

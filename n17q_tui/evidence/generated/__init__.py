@@ -1,0 +1,1 @@
+"""Which files a program wrote, and whether that was expected."""
