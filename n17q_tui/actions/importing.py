@@ -1,5 +1,7 @@
 """Keeping what a source gave as a run."""
 
+from itertools import chain
+
 from msgspec.structs import replace
 
 from n17q_tui.actions.desk import Desk
@@ -22,15 +24,14 @@ def keep(desk: Desk, reading: Reading) -> str:
         changed = run is None or _differs(run, reading.version)
         if run is None or (changed and run.closure and not reading.history):
             run_id = new_run_id()
-            desk.store.create(run_id, reading.key, [reading.origin, *reading.steps, reading.version])
+            desk.store.create(run_id, reading.key, chain([reading.origin], reading.steps, [reading.version]))
             return run_id
         if changed:
-            desk.store.append(run.id, [*reading.steps, reading.version])
+            desk.store.append(run.id, chain(reading.steps, [reading.version]))
         elif last := run.source_version:
             # The same trees may be better known now, as when a line that was being written is whole.
             known = replace(last, gaps=reading.version.gaps, steps_complete=reading.version.steps_complete)
-            news = [*(reading.steps if reading.history else ()), *([known] if known != last else ())]
-            desk.store.append(run.id, news)
+            desk.store.append(run.id, chain(reading.steps if reading.history else (), [known] if known != last else ()))
         return run.id
 
 

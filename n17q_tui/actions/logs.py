@@ -74,7 +74,7 @@ class _Importer:
         files = [_file_stamp(log.path)]
         conversation = log.read()
         files += map(_file_stamp, conversation.files[1:])
-        work = sum(type(step.event) in (Edit, Command) for step in conversation.steps) + len(conversation.written)
+        work = sum(type(event) in (Edit, Command) for event in conversation.events) + len(conversation.written)
         root = checkout_root(conversation.cwd, repository) if repository else None
         if earlier and old and (work < old.work or (old.checkout and not root)):
             # An older copy of the log, or the log seen from another checkout, has nothing to add.

@@ -2,7 +2,6 @@
 
 import contextlib
 import posixpath
-import re
 import subprocess
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
@@ -12,15 +11,14 @@ import pygit2
 from pygit2.enums import DiffOption, FileMode, ObjectType, Option
 
 from n17q_tui.git.command import NO_USER_CONFIG, GitError, printed, run_git
+from n17q_tui.git.trees import FOLDER, Rows, data_of, edited, rows_of
 from n17q_tui.model.change import (
-    EMPTY_TREE,
     OID,
     SUBMODULE,
     Count,
     Entry,
     FileChange,
     Hunk,
-    bytes_of,
     parse_hunks,
     text_of,
 )
@@ -28,8 +26,6 @@ from n17q_tui.model.errors import BadInput
 from n17q_tui.model.text import listed, plural
 
 _DIFF = ("diff-tree", "-r", "-z", "--find-renames", "-l5000", "--ignore-submodules=none")
-_TREE_ROW = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
-_FOLDER = 0o40000
 
 
 class MissingObject(BadInput):
@@ -110,7 +106,7 @@ class Objects:
         """In a partial clone, name what the change needs and the clone has not fetched."""
         if not self.borrowed or not any(self.borrowed.glob("pack/*.promisor")):
             return
-        lacking = list(self._lacking("", Entry(old_tree, _FOLDER), Entry(new_tree, _FOLDER)))
+        lacking = list(self._lacking("", Entry(old_tree, FOLDER), Entry(new_tree, FOLDER)))
         if lacking:
             names = listed([f"{oid[:12]} ({path or 'the top folder'})" for path, oid in lacking])
             raise BadInput(
@@ -132,18 +128,27 @@ class Objects:
         """Empty for a binary file."""
         return parse_hunks(unified(self.content(change.old), self.content(change.new), context, ignore_space))
 
+    def rows(self, tree: str) -> Rows:
+        return rows_of(self._object(tree).read_raw())
+
+    def write(self, kind: ObjectType, data: bytes) -> str:
+        return str(self._repo.odb.write(kind, data))
+
     def write_blob(self, data: bytes) -> str:
-        return str(self._repo.create_blob(data))
+        return self.write(ObjectType.BLOB, data)
+
+    def write_tree(self, rows: Rows) -> str:
+        return self.write(ObjectType.TREE, data_of(rows))
 
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         """The tree with these paths set, or removed where the entry is None."""
-        return self._edited(str(self._object(tree).peel(pygit2.Tree).id), edits)
+        return edited(self, str(self._object(tree).peel(pygit2.Tree).id), edits)
 
     def hold(self, run_id: str, trees: Collection[str]) -> None:
         """Copy in whatever these trees borrow, so that the run outlives the person's repository."""
         if not trees:
             return
-        bundle = self._write_tree({tree.encode(): (_FOLDER, bytes.fromhex(tree)) for tree in trees})
+        bundle = self.write_tree({tree.encode(): (FOLDER, bytes.fromhex(tree)) for tree in trees})
         if self.borrowed:
             self._copy_borrowed(bundle, self.held(run_id)[-1:])
         # Named for its content, so two writers can only agree.
@@ -176,41 +181,10 @@ class Objects:
         absent = [side.oid for side in sides if side and side.mode != SUBMODULE and not self.has(side.oid)]
         yield from ((path, oid) for oid in absent)
         if not absent:
-            old, new = (self._rows(side.oid) if side and side.mode == _FOLDER else {} for side in sides)
+            old, new = (self.rows(side.oid) if side and side.mode == FOLDER else {} for side in sides)
             for name in sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name)):
                 inner = (Entry(rows[name][1].hex(), rows[name][0]) if name in rows else None for rows in (old, new))
                 yield from self._lacking(posixpath.join(path, text_of(name)), *inner)
-
-    def _rows(self, tree: str) -> dict[bytes, tuple[int, bytes]]:
-        """Each name's mode and id."""
-        return {name: (int(mode, 8), oid) for mode, name, oid in _TREE_ROW.findall(self._object(tree).read_raw())}
-
-    def _edited(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
-        """Trees are read and written raw: libgit2's builder refuses names that are not UTF-8, and absent blobs."""
-        rows = self._rows(tree)
-        folders: dict[bytes, dict[str, Entry | None]] = {}
-        for path, entry in edits.items():
-            first, slash, rest = path.partition("/")
-            name = bytes_of(first)
-            if slash:
-                folders.setdefault(name, {})[rest] = entry
-            elif entry:
-                rows[name] = (entry.mode, bytes.fromhex(entry.oid))
-            elif name in rows and rows[name][0] != _FOLDER:
-                del rows[name]
-        for name, inner in folders.items():
-            was_folder = name in rows and rows[name][0] == _FOLDER
-            folder = self._edited(rows[name][1].hex() if was_folder else EMPTY_TREE, inner)
-            if folder != EMPTY_TREE:
-                rows[name] = (_FOLDER, bytes.fromhex(folder))
-            elif was_folder:
-                del rows[name]
-        return self._write_tree(rows)
-
-    def _write_tree(self, rows: Mapping[bytes, tuple[int, bytes]]) -> str:
-        names = sorted(rows, key=lambda name: name + b"/" if rows[name][0] == _FOLDER else name)
-        data = b"".join(b"%o %b\0%b" % (rows[name][0], name, rows[name][1]) for name in names)
-        return str(self._repo.odb.write(ObjectType.TREE, data))
 
 
 def unified(old: bytes, new: bytes, context: int = 3, ignore_space: bool = False) -> str:

@@ -48,11 +48,10 @@ def commits(repository: Repository, revisions: str, most: int = -1) -> list[Comm
 
 def is_own(commit: Commit, conversation: Conversation) -> bool:
     """Whether one of the run's commands made this commit."""
-    for step in conversation.steps:
-        ran = step.event
+    for ran in conversation.events:
         if type(ran) is not Command or not _COMMITTING.search(ran.command[:4000]):
             continue
-        if f"{commit.oid[:7]}" in re.findall(r"^\[.* (\w{7})\w*\] ", ran.output, re.MULTILINE):
+        if f"{commit.oid[:7]}" in re.findall(r"^\[.* (\w{7})\w*\] ", conversation.output(ran), re.MULTILINE):
             return True
         named = bool(commit.subject) and commit.subject in ran.command and ran.outcome != "failed"
         if named and commit.at >= (ran.at or 0) - _SLACK:

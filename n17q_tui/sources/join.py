@@ -3,6 +3,7 @@
 import contextlib
 import os
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -80,7 +81,7 @@ class Join:
         reading = _reading(conversation, self.key, rebuilt, replace(version, basis=basis))
         target = self._logged_branch() if why else repository.branch()
         origin = replace(reading.origin, repository=str(repository.common_dir), target=target)
-        return replace(reading, origin=origin, steps=[*reading.steps, *seen])
+        return replace(reading, origin=origin, steps=chain(reading.steps, seen))
 
     def _why_not_latest(self, base: str | None, foreign: list[Commit], superseded: bool, reopened: bool) -> str:
         branch, logged = self.repository.branch(), self._logged_branch()
@@ -100,8 +101,8 @@ class Join:
             return self.earlier.origin.target
         name = self.conversation.branch or ""
         moved = any(
-            word in getattr(step.event, "command", "")
-            for step in (self.conversation.steps if self.conversation.commit else ())
+            word in getattr(event, "command", "")
+            for event in (self.conversation.events if self.conversation.commit else ())
             for word in ("git checkout", "git switch")
         )
         # Codex records only the branch that it began on.
@@ -165,4 +166,4 @@ def _partial(conversation: Conversation, rebuilt: Rebuilt, base: str | None, why
 
 def _reading(conversation: Conversation, key: str, rebuilt: Rebuilt, version: Version) -> Reading:
     origin = Origin(source="log", name=str(conversation.files[0]), agent=conversation.agent)
-    return Reading(key=key, origin=origin, version=version, steps=rebuilt.steps, history=True)
+    return Reading(key=key, origin=origin, version=version, steps=conversation.filled(rebuilt.events), history=True)

@@ -101,7 +101,9 @@ def _shown(files: list[PatchedFile], objects: Objects, why: str, label: str) -> 
 
     def tree(texts: dict[str, str | None], modes: dict[str, int]) -> str:
         entries: dict[str, Entry | None] = {
-            path: replay.entry(text, modes[path]) for path, text in texts.items() if text is not None
+            path: Entry(objects.write_blob(replay.data(text)), modes[path])
+            for path, text in texts.items()
+            if text is not None
         }
         return objects.edit_tree(EMPTY_TREE, entries)
 

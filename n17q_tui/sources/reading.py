@@ -1,6 +1,6 @@
 """What every source gives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -14,8 +14,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     """The same each time this source is read, so that it finds its run."""
     origin: Origin
     version: Version
-    steps: Sequence[Step | Event] = ()
-    """Starts with a Prompt."""
+    steps: Iterable[Step | Event] = ()
+    """Starts with a Prompt. A log's steps are made as they are stored, so they can be gone through only once."""
     history: bool = False
     """True for a log: its steps have keys, are all its history, and are merged on every reading.
 

@@ -7,8 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from n17q_tui.git.objects import Objects, unified
+from n17q_tui.git.packing import packing
+from n17q_tui.git.trees import edited
 from n17q_tui.model.change import EMPTY_TREE, EXECUTABLE, REGULAR, Entry, bytes_of, text_of
-from n17q_tui.model.events import Edit, Step
+from n17q_tui.model.events import Event
 from n17q_tui.model.text import listed
 from n17q_tui.sources.known import Unknowns, is_partial, joined
 from n17q_tui.sources.logs import Conversation
@@ -19,7 +21,7 @@ from n17q_tui.sources.logs.paths import fits_tree
 class Rebuilt(Struct, frozen=True, kw_only=True):
     base_tree: str
     final_tree: str
-    steps: list[Step]
+    events: list[Event]
     gaps: tuple[str, ...]
 
 
@@ -59,9 +61,6 @@ class Replay:
 
     def data(self, text: str | None) -> bytes:
         return bytes_of(self.unknowns.resolved(text or ""))
-
-    def entry(self, text: str | None, mode: int = REGULAR) -> Entry | None:
-        return None if text is None else Entry(self.objects.write_blob(self.data(text)), mode)
 
     def partial_files(self) -> list[str]:
         texts = self.originals.items()
@@ -132,19 +131,25 @@ def rebuild(
             refused.add(event.path)
         elif event.path not in ignored and (write := replay.apply(edit)):
             writes[event.key] = (edit, write)
-    originals = {} if base else {path: replay.entry(text) for path, text in replay.originals.items()}
-    tree = base_tree = base or objects.edit_tree(EMPTY_TREE, originals)
-    steps = list(conversation.steps)
-    for at, step in enumerate(steps):
-        if type(step.event) is Edit and step.event.key in writes:
-            edit, write = writes[step.event.key]
-            old = objects.entry(tree, edit.old_path or edit.path)
-            mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
-            tree = objects.edit_tree(
-                tree, {edit.old_path or edit.path: None} | {edit.path: replay.entry(write.after, mode)}
-            )
-            patch = unified(replay.data(write.before), replay.data(write.after))
-            steps[at] = Step(replace(step.event, tree=tree, patch=patch), step.raw)
+    with packing(objects) as packer:
+
+        def entry(text: str | None, mode: int = REGULAR) -> Entry | None:
+            return None if text is None else Entry(packer.write_blob(replay.data(text)), mode)
+
+        originals = {} if base else {path: entry(text) for path, text in replay.originals.items()}
+        tree = base_tree = base or edited(packer, EMPTY_TREE, originals)
+        events, placed = list(conversation.events), originals
+        for at, logged in enumerate(events):
+            if logged.key in writes:
+                edit, write = writes.pop(logged.key)
+                source = edit.old_path or edit.path
+                old = objects.entry(base, source) if base and source not in placed else placed.get(source)
+                mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
+                changes = {source: None} | {edit.path: entry(write.after, mode)}
+                tree = edited(packer, tree, changes)
+                placed |= changes
+                patch = unified(replay.data(write.before), replay.data(write.after))
+                events[at] = replace(logged, tree=tree, patch=patch)
     sentences = {
         "The log shows only some lines of {}.": replay.partial_files(),
         "Something besides the logged edits also changed {}.": sorted(replay.drifted),
@@ -153,7 +158,7 @@ def rebuild(
         "The agent wrote to {}, which git ignores.": sorted(ignored),
     }
     gaps = tuple(sentence.format(listed(paths)) for sentence, paths in sentences.items() if paths)
-    return Rebuilt(base_tree=base_tree, final_tree=tree, steps=steps, gaps=gaps)
+    return Rebuilt(base_tree=base_tree, final_tree=tree, events=events, gaps=gaps)
 
 
 def _unix(text: str) -> str:

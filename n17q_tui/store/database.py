@@ -34,7 +34,7 @@ _BATCH = 200
 """The events that are written at a time."""
 
 Hold = Callable[[str, set[str]], None]
-_decode_lines: Callable[[bytes], list[Event]] = msgspec.json.Decoder(AnyEvent).decode_lines
+_decode_lines: Callable[[bytes], Sequence[Event]] = msgspec.json.Decoder(AnyEvent).decode_lines
 _decode_summary = msgspec.json.Decoder(Summary).decode
 
 

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from n17q_tui.sources.logs.bulk import Raw
 from n17q_tui.sources.logs.claude_results import answer, background_ended
 from n17q_tui.sources.logs.records import Json, Records, mapping, mappings, prose, string
 from n17q_tui.sources.logs.tools import ToolUse
@@ -45,7 +46,7 @@ class _Session:
         self.parents: dict[str, str] = {}
         """By a subagent's id or one of its records' ids, the key of the call that started it."""
         self.background: dict[str, ToolUse] = {}
-        self.slash: tuple[str, str, bytes, float | None] | None = None
+        self.slash: tuple[str, str, Raw, float | None] | None = None
 
     def read(self, path: Path) -> None:
         for record in self.log.read(path):
@@ -104,7 +105,8 @@ class _Session:
             return
         self._run_slash_command()
         log.setting("model", model)
-        log.say(string(content), "agent", uuid)
+        if type(content) is str:
+            log.say(content, "agent", uuid)
         for block in mappings(content):
             if (kind := block.get("type")) == "text":
                 log.say(string(block.get("text")), "agent", uuid)
@@ -117,7 +119,8 @@ class _Session:
                     log.delegations.append(use)
 
     def _user(self, record: Json, content: object, uuid: str) -> None:
-        results = [block for block in mappings(content) if block.get("type") == "tool_result"]
+        blocks = mappings(content)
+        results = [block for block in blocks if block.get("type") == "tool_result"]
         for block in results:
             if use := self.log.find(string(block.get("tool_use_id"))):
                 details = mapping(record.get("toolUseResult")) if len(results) == 1 else {}
@@ -127,7 +130,9 @@ class _Session:
                     self.parents[agent] = use.key
         if not results:
             self.log.setting("permissions", string(record.get("permissionMode")))
-        self._words({"isMeta": True} if results else record, prose(content), uuid)
+            self._words(record, prose(content), uuid)
+        elif len(results) < len(blocks):
+            self._words({"isMeta": True}, prose(content), uuid)
 
     def _words(self, record: Json, text: str, uuid: str) -> None:
         log, typed = self.log, _ASIDE.sub("\n", text).strip() if "</" in text else text

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from n17q_tui.model.change import Hunk
 from n17q_tui.model.events import Command, Edit, Tool
+from n17q_tui.sources.logs.bulk import Raw
 from n17q_tui.sources.logs.edits import FileEdit, Replacement, split
 from n17q_tui.sources.logs.records import Json, integer, mapping, mappings, optional, prose, string, strings
 from n17q_tui.sources.logs.tools import ToolUse
@@ -43,7 +44,7 @@ def answer(
         _polled(use, details, at, background)
 
 
-def background_ended(text: str, background: dict[str, ToolUse], raw: bytes, at: float | None) -> None:
+def background_ended(text: str, background: dict[str, ToolUse], raw: Raw, at: float | None) -> None:
     for notification in text.split("<task-notification>")[1:]:
         found = _NOTIFICATION.search(notification[:4000])
         if found and (use := background.get(found[1])) and use.exit_code is None:

@@ -6,9 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
-from msgspec.structs import replace
-
-from n17q_tui.model.events import Message, Plan, Prompt, Step
+from n17q_tui.model.events import Message, Plan, Prompt
 from n17q_tui.sources.logs.codex_calls import Calls
 from n17q_tui.sources.logs.paths import from_url
 from n17q_tui.sources.logs.records import Json, Records, integer, mapping, mappings, prose, string, strings
@@ -193,9 +191,8 @@ class _Thread:
         """The oldest rollouts have no events, so a prompt is known only by not looking injected."""
         for text, keys in self.user_items.items():
             for key in () if _INJECTED.match(text) else keys:
-                if isinstance(step := self.log.entries[key], Step) and isinstance(step.event, Message):
-                    prompt = Prompt(text=text, key=key, at=step.event.at, basis="reported")
-                    self.log.entries[key] = replace(step, event=prompt)
+                if isinstance(said := self.log.entries[key], Message):
+                    self.log.entries[key] = Prompt(text=text, key=key, at=said.at, basis="reported")
 
     def _read_subagents(self, path: Path, depth: int) -> None:
         """Rollouts are filed by the day on which they began."""

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 _WINDOWS = re.compile(r"[A-Za-z]:[\\/]|\\\\")
@@ -15,6 +16,7 @@ def from_url(path: str) -> str:
     return re.sub("^/(?=[A-Za-z]:)", "", unquote(path[7:])) if path.startswith("file://") else path
 
 
+@lru_cache(maxsize=1024)
 def absolute(path: str, cwd: str | None) -> str:
     """With forward slashes. It stays relative only if the folder is not known."""
     if _WINDOWS.match(cwd or "") or _WINDOWS.match(path):
@@ -23,6 +25,7 @@ def absolute(path: str, cwd: str | None) -> str:
     return posixpath.normpath(path if _WINDOWS.match(path) else posixpath.join(cwd or "", path))
 
 
+@lru_cache(maxsize=1024)
 def within(path: str, root: str | None) -> str | None:
     """An `absolute` path from the root, or None if it is outside."""
     if not path.startswith(("/", "../")) and not _WINDOWS.match(path):

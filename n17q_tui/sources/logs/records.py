@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import zlib
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import msgspec
 
 from n17q_tui.model.errors import BadInput
+from n17q_tui.sources.logs.bulk import Line, Raw
 
 Json = dict[str, Any]
 
@@ -29,18 +31,21 @@ _RESCUES = 20
 
 
 class Records:
-    """Each record of a file, with its bytes."""
+    """Each record of a file, with the way back to its bytes."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.skipped = path, 0
 
-    def __iter__(self) -> Iterator[tuple[Json, bytes]]:
+    def __iter__(self) -> Iterator[tuple[Json, Raw]]:
         if self.path.stat().st_size > FILE_LIMIT:
             raise BadInput(f"{self.path} is larger than {FILE_LIMIT >> 30} GiB, the limit for a log.")
+        start = 0
         for line in self._lines():
             if len(line) > LINE_LIMIT:
                 raise BadInput(f"{self.path} has a line of more than {LINE_LIMIT >> 20} MiB, the limit.")
-            yield from self._parse(line)
+            for record, data in self._parse(line):
+                yield record, Line(self.path, start, len(line), zlib.crc32(line)) if data is line else data
+            start += len(line)
 
     def head(self, besides: Collection[str] = ()) -> Iterator[Json]:
         """The first records, not counting those of the types `besides`."""

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from n17q_tui.model.events import Command, Denial, Edit, Event, Outcome, Plan, Read, Search, Tool
 from n17q_tui.model.text import bounded, first_line
+from n17q_tui.sources.logs.bulk import Bulk, Raw, Shelf, Shelved
 from n17q_tui.sources.logs.edits import BEGIN_PATCH, FileEdit, Replacement, read_apply_patch
 from n17q_tui.sources.logs.paths import absolute, from_url
 from n17q_tui.sources.logs.records import Json, mappings, optional, string, strings
@@ -37,6 +38,8 @@ _PATCH_COMMAND = re.compile(r"""\s*(?:cd\s+("[^"]*"|'[^']*'|\S+)\s*&&\s*)?apply_
 _PATCH_TAIL = re.compile(r"\*\*\* End Patch\s*(?:\w+|['\"])?\s*\Z")
 _PATCH_INSIDE = re.compile(r"(?:^|[;&|])\s*apply_?patch\s", re.MULTILINE)
 PATCH_APPLIED = "Success. Updated"
+_SHORT = 200
+"""An output of this many characters takes little more memory than a note of its place would."""
 
 
 @dataclass(slots=True)
@@ -47,13 +50,13 @@ class ToolUse:
     at: float | None
     parent: str
     cwd: str | None
-    raw: list[bytes]
+    raw: list[Raw]
     kind: type[Event] = Tool
     command: str = ""
     edits: Sequence[FileEdit] = field(default_factory=tuple)
     answered: bool = False
     outcome: Outcome = "unknown"
-    output: str = ""
+    held_output: str | Shelved = ""
     exit_code: int | None = None
     duration: float | None = None
     denial: str | None = None
@@ -71,6 +74,18 @@ class ToolUse:
         if self.kind in (Command, Edit) and not (self.command or self.edits):
             self.kind = Tool
 
+    @property
+    def output(self) -> str:
+        return str(self.held_output)
+
+    @output.setter
+    def output(self, text: str) -> None:
+        self.held_output = text
+
+    def shelve(self, shelf: Shelf) -> None:
+        if len(output := self.output) > _SHORT:
+            self.held_output = shelf.put(output)
+
     def exited(self, code: int) -> None:
         self.exit_code, self.outcome = code, "failed" if code else "succeeded"
 
@@ -78,34 +93,38 @@ class ToolUse:
         if at is not None and self.at is not None and at >= self.at:
             self.duration = round(at - self.at, 3)
 
-    def events(self) -> list[tuple[Event, FileEdit | None]]:
+    def events(self) -> list[tuple[Event, Bulk, FileEdit | None]]:
         common: dict[str, Any] = {"key": self.key, "at": self.at, "parent": self.parent, "basis": "reported"}
         if self.denial is not None:
             paths = ", ".join(edit.path for edit in self.edits)
             action = self.command or f"{self.name} {paths or self._summary()}".strip()
-            return [(Denial(action=action, reason=bounded(self.denial), tool=self.name, **common), None)]
+            denial = Denial(action=action, reason=bounded(self.denial), tool=self.name, **common)
+            return [(denial, Bulk(self.raw), None)]
         if self.kind is Plan and self.outcome != "failed" and (plan := _plan(self.arguments)):
-            return [(Plan(text=plan, **common), None)]
-        common |= {"outcome": self.outcome, "duration": self.duration, "output": bounded(self.output)}
+            return [(Plan(text=plan, **common), Bulk(self.raw), None)]
+        common |= {"outcome": self.outcome, "duration": self.duration}
+        bulk = Bulk(self.raw, self.held_output)
         if self.kind is Edit:
-            return self._edit_events(common)
+            return self._edit_events(common, bulk)
         if self.kind is Command:
-            ran = Command(command=self.command, cwd=self.cwd, exit_code=self.exit_code, **common)
-            applied = {**common, "key": f"{self.key}:patch", "outcome": "succeeded", "output": ""}
-            return [*(self._edit_events(applied) if PATCH_APPLIED in self.output else ()), (ran, None)]
+            ran = (Command(command=self.command, cwd=self.cwd, exit_code=self.exit_code, **common), bulk, None)
+            if not self.edits or PATCH_APPLIED not in self.output:
+                return [ran]
+            applied = {**common, "key": f"{self.key}:patch", "outcome": "succeeded"}
+            return [*self._edit_events(applied, Bulk(self.raw)), ran]
         if self.kind is Read:
-            return [(Read(path=absolute(self._argument(_PATH), self.cwd), **common), None)]
+            return [(Read(path=absolute(self._argument(_PATH), self.cwd), **common), bulk, None)]
         if self.kind is Search:
-            return [(Search(query=self._argument(_QUERY), **common), None)]
-        return [(Tool(name=self.name, summary=self._summary(), **common), None)]
+            return [(Search(query=self._argument(_QUERY), **common), bulk, None)]
+        return [(Tool(name=self.name, summary=self._summary(), **common), bulk, None)]
 
-    def _edit_events(self, common: dict[str, Any]) -> list[tuple[Event, FileEdit | None]]:
-        events: list[tuple[Event, FileEdit | None]] = []
+    def _edit_events(self, common: dict[str, Any], bulk: Bulk) -> list[tuple[Event, Bulk, FileEdit | None]]:
+        events: list[tuple[Event, Bulk, FileEdit | None]] = []
         for n, edit in enumerate(self.edits):
             old_path = edit.old_path and absolute(edit.old_path, self.cwd)
             own = {**common, "key": f"{common['key']}:{n}"} if n else common
-            event = Edit(path=edit.path, action=edit.action, patch=edit.patch, **own)
-            events.append((event, replace(edit, path=absolute(edit.path, self.cwd), old_path=old_path)))
+            event = Edit(path=edit.path, action=edit.action, **own)
+            events.append((event, bulk, replace(edit, path=absolute(edit.path, self.cwd), old_path=old_path)))
         return events
 
     def _find_patch(self) -> None:
@@ -122,7 +141,10 @@ class ToolUse:
             self.kind, self.name, self.command = Edit, "apply_patch", ""
 
     def _argument(self, names: tuple[str, ...]) -> str:
-        return next((value for name in names if (value := string(self.arguments.get(name)))), "")
+        for name in names:
+            if (value := self.arguments.get(name)) and type(value) is str:
+                return value
+        return ""
 
     def _summary(self) -> str:
         plain = (f"{k}={v}" for k, v in self.arguments.items() if isinstance(v, str | int | float))

@@ -1,7 +1,7 @@
 """What a reader writes into as it goes through a log."""
 
 import zlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,13 +10,16 @@ from typing import Literal
 from msgspec.structs import replace
 
 from n17q_tui.model.change import OID, bytes_of
-from n17q_tui.model.events import Event, Message, Notice, Plan, Prompt, Step, kind_of
+from n17q_tui.model.events import Event, Message, Notice, Plan, Prompt, kind_of
 from n17q_tui.model.text import bounded, listed, plural
+from n17q_tui.sources.logs.bulk import Bulk, Raw, Shelf
 from n17q_tui.sources.logs.conversation import Conversation
 from n17q_tui.sources.logs.records import Json, Records, moment
 from n17q_tui.sources.logs.tools import ToolUse
 
 _FIRST_PROMPT = "task"
+_RECENT = 32
+"""The latest calls, whose outputs stay in memory because the next records may add to them."""
 
 
 @dataclass
@@ -25,7 +28,7 @@ class Transcript:
     branch: str | None = None
     commit: str | None = None
     files: list[Path] = field(default_factory=list)
-    entries: dict[str, Step | ToolUse] = field(default_factory=dict)
+    entries: dict[str, Event | ToolUse] = field(default_factory=dict)
     unknown: Counter[str] = field(default_factory=Counter)
     """Records of kinds that the reader does not know."""
     delegations: list[ToolUse] = field(default_factory=list)
@@ -33,11 +36,14 @@ class Transcript:
     gaps: list[str] = field(default_factory=list)
     # The record being read: its time and bytes, its folder, and the call that started its subagent.
     at: float | None = None
-    raw: bytes = b""
+    raw: Raw = b""
     folder: str | None = None
     parent: str = ""
     _calls: dict[str, list[ToolUse]] = field(default_factory=dict)
-    _repeats: Counter[str] = field(default_factory=Counter)
+    _recent: deque[ToolUse] = field(default_factory=deque)
+    _shelf: Shelf = field(default_factory=Shelf)
+    _bulk: dict[str, Bulk] = field(default_factory=dict)
+    _repeats: dict[str, int] = field(default_factory=dict)
     _settings: dict[str, str] = field(default_factory=dict)
     _skipped: int = 0
 
@@ -59,8 +65,8 @@ class Transcript:
         key = f"{kind_of(event)}:{record_id}:{zlib.crc32(bytes_of(event.text)):08x}"
         key = key if record_id else self._unique(self.parent + key)
         if key not in self.entries:
-            stamped = replace(event, key=key, at=self.at, parent=self.parent, basis="reported")
-            self.entries[key] = Step(stamped, self.raw)
+            self.entries[key] = replace(event, key=key, at=self.at, parent=self.parent, basis="reported")
+            self._bulk[key] = Bulk((self.raw,))
         return key
 
     def prompt(self, text: str, record_id: str = "") -> str:
@@ -90,6 +96,9 @@ class Transcript:
         key = self._unique(f"call:{call_id}")
         self.entries[key] = use = ToolUse(key, name, arguments, self.at, self.parent, self.folder, [self.raw])
         same_id.append(use)
+        self._recent.append(use)
+        if len(self._recent) > _RECENT:
+            self._recent.popleft().shelve(self._shelf)
         return use
 
     def find(self, call_id: str) -> ToolUse | None:
@@ -100,32 +109,32 @@ class Transcript:
         return uses[-1] if (uses := self._calls.get(call_id)) else None
 
     def finish(self, key: str, agent: str) -> Conversation:
-        steps, edits = [], {}
+        events, bulk, edits = [], self._bulk, {}
         for entry in self.entries.values():
-            if isinstance(entry, Step):
-                steps.append(entry)
+            if isinstance(entry, Event):
+                events.append(entry)
                 continue
-            raw = b"".join(entry.raw)
-            for event, edit in entry.events():
-                steps.append(Step(event, raw))
+            for event, its_bulk, edit in entry.events():
+                events.append(event)
+                bulk[event.key] = its_bulk
                 if edit:
                     edits[event.key] = edit
-        times = [step.event.at for step in steps if step.event.at is not None]
+        times = [event.at for event in events if event.at is not None]
         return Conversation(
             key=key, agent=agent, files=tuple(self.files), cwd=self.cwd, branch=self.branch,
             commit=self.commit if OID.fullmatch(self.commit or "") else None,
             started=min(times, default=None), ended=max(times, default=None),
-            steps=_prompt_first(_in_order(steps) if len(self.files) > 1 else steps),
-            edits=edits, gaps=self._gaps(),
+            events=_prompt_first(_in_order(events) if len(self.files) > 1 else events, bulk),
+            bulk=bulk, edits=edits, gaps=self._gaps(),
         ).rooted(self.cwd)  # fmt: skip
 
     def _unique(self, key: str) -> str:
-        self._repeats[key] += 1
-        return key if self._repeats[key] == 1 else f"{key}#{self._repeats[key]}"
+        self._repeats[key] = count = self._repeats.get(key, 0) + 1
+        return key if count == 1 else f"{key}#{count}"
 
     def _gaps(self) -> tuple[str, ...]:
         gaps = list(self.gaps)
-        heard = {entry.event.parent if isinstance(entry, Step) else entry.parent for entry in self.entries.values()}
+        heard = {entry.parent for entry in self.entries.values()}
         if unheard := {use.key for use in self.delegations if use.outcome == "succeeded"} - heard:
             gaps.append(f"No log of {plural(len(unheard), 'subagent')} is beside this one, so that work is not listed.")
         if self._skipped:
@@ -136,25 +145,25 @@ class Transcript:
         return tuple(gaps)
 
 
-def _in_order(steps: list[Step]) -> list[Step]:
+def _in_order(events: list[Event]) -> list[Event]:
     """Subagents' steps are read last. They go among the rest by time, and never before their call."""
     places: dict[str, float] = {}
     clocks: dict[str, float] = {}
-    for step in steps:
-        event = step.event
+    for event in events:
         earliest = clocks.get(event.parent, places.get(event.parent, 0))
         places[event.key] = clocks[event.parent] = max(earliest, event.at or 0)
-    return sorted(steps, key=lambda step: places[step.event.key])
+    return sorted(events, key=lambda event: places[event.key])
 
 
-def _prompt_first(steps: list[Step]) -> list[Step]:
+def _prompt_first(events: list[Event], bulk: dict[str, Bulk]) -> list[Event]:
     """Injected text and settings often come before the first prompt, and belong to its segment."""
-    for at, step in enumerate(steps):
-        if type(step.event) is Prompt:
-            return [Step(replace(step.event, key=_FIRST_PROMPT), step.raw), *steps[:at], *steps[at + 1 :]]
-        if not _is_preamble(step.event):
+    for at, event in enumerate(events):
+        if type(event) is Prompt:
+            bulk[_FIRST_PROMPT] = bulk.pop(event.key)
+            return [replace(event, key=_FIRST_PROMPT), *events[:at], *events[at + 1 :]]
+        if not _is_preamble(event):
             break
-    return [Step(Prompt(key=_FIRST_PROMPT, basis="reported")), *steps]
+    return [Prompt(key=_FIRST_PROMPT, basis="reported"), *events]
 
 
 def _is_preamble(event: Event) -> bool:

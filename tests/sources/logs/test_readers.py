@@ -189,7 +189,8 @@ def test_no_damaged_log_gives_a_traceback(tmp_path_factory, make, data):
     whole, cut = log.data(), data.draw(st.integers(0, 4000))
     (folder / "log").write_bytes(whole[:cut] + data.draw(st.binary(max_size=4)) + whole[cut + 2 :])
     if is_log(folder / "log"):
-        steps = rebuild(read_log(folder / "log")[0], Objects(folder / "objects")).steps
+        conversation = read_log(folder / "log")[0]
+        steps = list(conversation.filled(rebuild(conversation, Objects(folder / "objects")).events))
         assert isinstance(steps[0].event, Prompt)
         assert len({step.event.key for step in steps}) == len(steps)
 
