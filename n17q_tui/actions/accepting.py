@@ -15,7 +15,7 @@ from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.reviewing import load_run, review
 from n17q_tui.git.carrying import Carry, Collision
 from n17q_tui.git.command import GitError
-from n17q_tui.git.committing import author_of, moved_branch, write_commit
+from n17q_tui.git.committing import author_of, moved_branch, signs, write_commit
 from n17q_tui.git.holder import holder_of, sole_accept
 from n17q_tui.git.hooks import Hooks, Vetting
 from n17q_tui.git.landing import in_checkout, landing_as
@@ -224,3 +224,12 @@ class _Landing:
             self.desk.store.append(self.run.id, [offered])
         number = len(self.run.all(Version)) + 1
         return f"rewrote {paths}, so nothing landed. The rewrite is a new version, {number}: review and approve it."
+
+
+def may_prompt(desk: Desk) -> bool:
+    """Signing may ask for a passphrase on the terminal."""
+    try:
+        return desk.repository is not None and signs(desk.repository)
+    except BadInput:
+        # Accepting will meet the same setting, and say what is wrong with it.
+        return False

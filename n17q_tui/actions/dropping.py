@@ -29,7 +29,7 @@ def drop(desk: Desk, run_id: str, change: FileChange, hunk: Hunk | None = None) 
         if change not in (file.change for file in seen.files):
             raise Refused(f"{change.path} has changed since you saw it.")
         if hunk and change.old and change.new:
-            content = _reverted(objects.content(change.new), hunk)
+            content = reverted(objects.content(change.new), hunk)
             edits: dict[str, Entry | None] = {change.path: Entry(objects.write_blob(content), change.new.mode)}
             what, hunks = f"a hunk of {change.path}", [hunk]
         else:
@@ -85,7 +85,7 @@ def _new_version(desk: Desk, seen: Review, **fields: object) -> Version:
     return version
 
 
-def _reverted(new: bytes, hunk: Hunk) -> bytes:
+def reverted(new: bytes, hunk: Hunk) -> bytes:
     lines = re.findall(r"[^\n]*\n|[^\n]+", text_of(new))
     restored, at, last_sign = [], hunk.new_start - 1, ""
     for sign, _, _, text in hunk.numbered():

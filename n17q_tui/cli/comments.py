@@ -8,7 +8,7 @@ import click
 from n17q_tui.cli.common import answer, answer_review, json_option, opened, run_argument, say
 from n17q_tui.model.events import CommentKind
 
-_PLACE = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.DOTALL)
+PLACE = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.DOTALL)
 kind_option = click.option("--kind", type=click.Choice(get_args(CommentKind)), help="The default is fix.")
 suggest_option = click.option("--suggest", metavar="TEXT", help="The text that should replace the lines.")
 
@@ -33,7 +33,7 @@ def comment(
     from n17q_tui.actions.reviewing import review
     from n17q_tui.model.wording import anchor_name
 
-    place = _PLACE.fullmatch(words[0])
+    place = PLACE.fullmatch(words[0])
     if len(words) > 2:
         raise click.UsageError("Put the comment's text in quotes.")
     if len(words) == 1 and place and place[2] and " " not in words[0]:

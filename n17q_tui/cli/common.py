@@ -25,7 +25,11 @@ def complete_source(_context: click.Context, _parameter: click.Parameter, typed:
         rows, _ = kept_rows(desk())
     except Failure:
         rows = {}
-    runs = [CompletionItem(run, help=one_line(row.title) if row else None) for run, row in rows.items() if run.startswith(typed)]
+    runs = [
+        CompletionItem(run, help=one_line(row.title) if row else None)
+        for run, row in rows.items()
+        if run.startswith(typed)
+    ]
     return runs or [CompletionItem(typed, type="file")]
 
 

@@ -2,6 +2,7 @@
 
 import click
 
+from n17q_tui.cli.comments import PLACE
 from n17q_tui.cli.common import answer_review, json_option, opened, run_argument
 
 reason_option = click.option("--reason", required=True, help="Why, for the record.")
@@ -50,6 +51,27 @@ def accept(source: str, message: str | None, as_json: bool) -> None:
     accepting.accept(desk, run_id, message)
     seen = review(desk, run_id)
     answer_review(as_json, seen, decision_of(seen))
+
+
+@click.command()
+@run_argument
+@click.argument("place", metavar="[PATH[:LINE]]", required=False)
+@click.option("--undo", is_flag=True, help="Put back the last drop.")
+@json_option
+def drop(source: str, place: str | None, undo: bool, as_json: bool) -> None:
+    """Take a file, or the hunk at a line, out of the change."""
+    from n17q_tui.actions import dropping
+    from n17q_tui.actions.reviewing import review
+
+    where = PLACE.fullmatch(place or "")
+    if undo == bool(where):
+        raise click.UsageError("Give either a path or --undo.")
+    desk, run_id = opened(source)
+    if where:
+        version = dropping.drop_at(desk, run_id, where[1], int(where[2]) if where[2] else None)
+    else:
+        version = dropping.undo_drop(desk, run_id)
+    answer_review(as_json, review(desk, run_id), f"{version.note}.")
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Commands that open and print runs."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -39,6 +40,9 @@ def demo() -> None:
     from n17q_tui.cli.terminal import need_terminal, open_app
 
     need_terminal()
+    # So that the scratch folder is removed even if the terminal is closed.
+    for ending in (signal.SIGHUP, signal.SIGTERM):
+        signal.signal(ending, lambda *_: sys.exit(1))
     with demo_desk() as scratch:
         open_app(scratch, None, "overview")
 
@@ -69,15 +73,20 @@ def show(source: str, as_json: bool) -> None:
 
 @click.command()
 @source_argument
+@click.option("--format", "form", type=click.Choice(["text", "markdown", "json", "sarif"]), default="text")
 @json_option
-def check(source: str, as_json: bool) -> None:
+def check(source: str, form: str, as_json: bool) -> None:
     """Print the findings, and exit 1 if one blocks."""
     from n17q_tui.actions.reviewing import review
-    from n17q_tui.cli.report import finding_line
-    from n17q_tui.model.text import one_line
+    from n17q_tui.cli import verdicts
 
     seen = review(*opened(source))
-    answer_review(as_json, seen, "\n".join(one_line(finding_line(found)) for found in seen.findings) or "No findings.")
+    if form == "sarif":
+        answer(True, verdicts.sarif(seen), "")
+    else:
+        answer_review(
+            as_json or form == "json", seen, (verdicts.markdown if form == "markdown" else verdicts.text)(seen)
+        )
     if seen.blocks:
         raise Refused(f"Blocked by {listed(sorted({found.rule for found in seen.blocks}))}.")
 

@@ -43,6 +43,8 @@ def _review_lines(review: Review) -> Iterator[str]:
     if decision := wording.decision_of(review):
         yield decision
     yield from _section("Findings", [finding_line(found) for found in review.findings])
+    claims = [f"{wording.SUPPORT[claim.support][0]} “{claim.text}”: {claim.record}" for claim in review.claims]
+    yield from _section("Claims", claims)
     yield ""
     yield f"Change     {wording.change_of(review)}"
     yield f"Workspace  {wording.workspace_of(review)}"

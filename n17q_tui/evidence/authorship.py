@@ -1,5 +1,6 @@
 """Which step wrote a hunk, and whether tests have run since."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -8,8 +9,10 @@ from n17q_tui.evidence.staleness import changes_after
 from n17q_tui.model.change import UNKNOWN_LINE, Contents, FileChange, Hunk, lines_of
 from n17q_tui.model.events import Checkpoint, Command, Edit
 from n17q_tui.model.review import Review
+from n17q_tui.model.run import Run
 
 _MOST_CHECKPOINTS = 200
+_GENERATES = re.compile(r"\b(?:gen|generate|codegen|protoc|sqlc|mockgen)\b(?!/)")
 
 
 class Authorship(Struct, frozen=True):
@@ -35,6 +38,15 @@ def authorship(review: Review, contents: Contents, change: FileChange, hunk: Hun
         return Authorship(step, logged)
     commands = (run.event(receipt.event) for receipt in review.tests)
     return Authorship(step, logged, any(not changes_after(c, [step]) for c in commands if isinstance(c, Command)))
+
+
+def generator_of(run: Run, path: str) -> Command | None:
+    """The last command before the file was last seen to change, or else the last that looks like a generator."""
+    seen = next((point for point in reversed(run.all(Checkpoint)) if path in point.paths), None)
+    commands = [command for command in reversed(run.all(Command)) if command.outcome != "failed"]
+    if seen and seen.changed_at and (before := [c for c in commands if c.at and c.at <= seen.changed_at]):
+        return before[0]
+    return next((c for c in commands if _GENERATES.search(c.command)), None)
 
 
 def _telling(lines: Sequence[str]) -> frozenset[str]:

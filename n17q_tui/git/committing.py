@@ -25,12 +25,11 @@ def write_commit(repository: Repository, tree: str, parent: str | None, message:
     cleaned = repository.run("stripspace", *comments, stdin=bytes_of(message)).stdout
     if not cleaned:
         raise Refused("The commit's message came out empty, so nothing landed.")
-    # commit-tree does not read this setting itself.
-    signing = repository.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"
-    options = [*(["-S"] if signing else []), *(["-p", parent] if parent else [])]
+    # commit-tree does not read the setting itself.
+    options = [*(["-S"] if signs(repository) else []), *(["-p", parent] if parent else [])]
     done = repository.run("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, stdin=cleaned, check=False)
     if done.returncode:
-        verb = "sign" if signing else "write"
+        verb = "sign" if signs(repository) else "write"
         raise Refused(f"Git could not {verb} the commit, so nothing landed.\n{text_of(done.stderr).strip()}")
     return text_of(done.stdout).strip()
 
@@ -48,3 +47,7 @@ def moved_branch(repository: Repository, branch: str, old: str | None, new: str)
     except BaseException:
         repository.run("update-ref", "-m", "n17q: accept undone", *([branch, old] if old else ["-d", branch]), new)
         raise
+
+
+def signs(repository: Repository) -> bool:
+    return repository.git("config", "--type=bool", "--default=false", "commit.gpgSign") == "true"

@@ -15,7 +15,7 @@ UNKNOWN_LINE = "\ue000"
 UNKNOWN_SPAN = "\ue000\ue000"
 """Stands for an unknown number of such lines, so the line numbers after it are not real."""
 
-_HUNK_HEAD = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)\n?", re.MULTILINE)
+_HUNK_HEAD = re.compile(r"(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
 
 
 class Entry(Struct, frozen=True):
@@ -87,17 +87,12 @@ class Contents(Protocol):
 
 def parse_hunks(patch: str) -> list[Hunk]:
     """Read the hunks of one file from a patch that n17q or git wrote."""
-    heads = list(_HUNK_HEAD.finditer(patch))
-    ends = [*(head.start() for head in heads[1:]), len(patch)]
-    return [
-        Hunk(
-            int(head[1]) + (head[2] == "0"),
-            int(head[3]) + (head[4] == "0"),
-            head[5],
-            patch[head.end() : end].removesuffix("\n").split("\n"),
-        )
-        for head, end in zip(heads, ends, strict=False)
-    ]
+    hunks = []
+    for part in f"\n{patch}".removesuffix("\n").split("\n@@ -")[1:]:
+        first, *lines = part.split("\n")
+        if lines and (head := _HUNK_HEAD.match(first)):
+            hunks.append(Hunk(int(head[1]) + (head[2] == "0"), int(head[3]) + (head[4] == "0"), head[5], lines))
+    return hunks
 
 
 def is_binary(data: bytes) -> bool:

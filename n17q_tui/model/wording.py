@@ -8,6 +8,8 @@ from n17q_tui.model.rules import Finding, Severity
 from n17q_tui.model.text import plural
 
 MARKS: dict[Severity, str] = {"block": "✗", "warn": "!", "note": "·"}
+SUPPORT = {"backed": ("✓", "good"), "unsupported": ("✗", "warn"), "unknown": ("?", "dim")}
+"""A claim's mark, and its colour's role."""
 
 
 def place_of(found: Finding) -> str:

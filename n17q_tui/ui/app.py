@@ -72,7 +72,7 @@ class ReviewApp(App[None], inherit_bindings=False):
             # Keys typed ahead must reach the dialog that an earlier key opened, not act as commands behind it.
             while not self.screen.is_mounted:
                 await asyncio.sleep(0.002)
-            if isinstance(self.focused, Pane) and (bound := self.screen.active_bindings.get(event.key)):
+            if isinstance(self.focused, Pane) and (bound := self.focused.keys.get(event.key)):
                 await self.run_action(bound.binding.action, bound.node)
                 return
         await super().on_event(event)

@@ -1,11 +1,11 @@
 """Widgets that draw their own lines."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Self, cast
 
 from rich.segment import Segment
 from textual import events
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -23,14 +23,27 @@ def app_of(widget: Widget) -> "ReviewApp":
 
 class Canvas(Widget):
     ALLOW_SELECT = False
+    _drawn: tuple[Region, list[Strip]] | None = None
+
+    def draw(self, size: Size) -> list[Strip]:
+        """A strip for each of its lines."""
+        raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        # Skips Textual's border, padding and filter pass, which these widgets do not use and which slows each key.
-        return [self.render_line(y).crop(crop.x, crop.right) for y in crop.line_range]
+        # Skips Textual's border, padding and filter pass, which these widgets do not use. The compositor
+        # asks every widget again whenever one of them changes, so the answer is kept until a refresh.
+        if self._drawn is None or self._drawn[0] != crop:
+            lines = self.draw(self.size)[crop.y : crop.bottom]
+            self._drawn = crop, [line.crop(crop.x, crop.right) for line in lines]
+        return self._drawn[1]
 
-    def strip(self, spans: Sequence[Span], ground: str = "") -> Strip:
+    def refresh(self, *regions: Region, **options: bool) -> Self:
+        self._drawn = None
+        return super().refresh(*regions, **options)
+
+    def segments(self, spans: Sequence[Span], ground: str) -> list[Segment]:
         look = app_of(self).look
-        return Strip([Segment(text, style_of(look, f"{ground} {roles}")) for text, roles in spans if text])
+        return [Segment(text, style_of(look, f"{ground} {roles}")) for text, roles in spans if text]
 
 
 Item = tuple[Sequence[Span], str]
@@ -62,10 +75,10 @@ class Bar(Canvas):
             del items[-2]
         self.show_items(items, right)
 
-    def render_line(self, y: int) -> Strip:
+    def draw(self, size: Size) -> list[Strip]:
         left = [span for spans, _ in self._items for span in spans]
         filler = ("─", "rule") if self._ruled else (" ", "")
-        return self.strip(arrange(left, self._right, self.size.width, filler), self._ground)
+        return [Strip(self.segments(arrange(left, self._right, size.width, filler), self._ground), size.width)]
 
     async def on_click(self, event: events.Click) -> None:
         x = event.x

@@ -70,7 +70,8 @@ def accept(session: Session) -> None:
 
     def commit(typed: str | None) -> None:
         if typed:
-            session.perform("Committing", partial(accepting.accept, message=f"{typed}\n{rest}"), accepted)
+            action = partial(accepting.accept, message=f"{typed}\n{rest}")
+            session.perform("Committing", action, accepted, asks=accepting.may_prompt(session.desk))
 
     said = (
         f"One commit of {plural(len(seen.files), 'file')}, with your hooks and signing. Your other work stays as it is."

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 from textual import events
-from textual.geometry import Region
+from textual.binding import ActiveBinding
+from textual.geometry import Region, Size
 from textual.strip import Strip
 
 from n17q_tui.ui.canvas import Canvas, app_of
@@ -15,7 +17,8 @@ from n17q_tui.ui.spans import with_matches
 
 Build = Callable[[int], Sequence[Line]]
 """Makes the rows for a width."""
-_MARGIN, _SIDEWAYS, _WHEEL = 3, 16, 3
+Strips = dict[tuple[int, str, str], Strip]
+_MARGIN, _SIDEWAYS, _WHEEL, _KEPT_STRIPS = 3, 16, 3, 500
 
 
 class Pane(Canvas, can_focus=True):
@@ -39,7 +42,12 @@ class Pane(Canvas, can_focus=True):
         self.ground, self.cursor_shown, self.always_active = "", True, False
         self._build: Build = lambda width: ()
         self._width = 0
-        self._strips: dict[tuple[int, str, str], Strip] = {}
+        self._strips: Strips = {}
+
+    @cached_property
+    def keys(self) -> dict[str, ActiveBinding]:
+        """The bindings that hold while it has the focus. Asked for only then."""
+        return self.screen.active_bindings
 
     @property
     def row(self) -> Line | None:
@@ -55,11 +63,11 @@ class Pane(Canvas, can_focus=True):
         """Less the cursor's column, a gap and the scroll indicator."""
         return max(4, (self.size.width or self.app.size.width) - 3)
 
-    def show(self, build: Build, keep: bool = False) -> None:
-        """With `keep`, the cursor stays on the same line, at the same height."""
+    def show(self, build: Build, keep: bool = False, ready: tuple[Sequence[Line], Strips] | None = None) -> None:
+        """With `keep`, the cursor stays on the same line, at the same height. `ready` was built and painted ahead."""
         was, offset, before = self.row, self.cursor - self.top, self.cursor
         self._build, self._width = build, self.text_width
-        self.rows = build(self._width)
+        self.rows = ready[0] if ready else build(self._width)
         if not keep:
             self.cursor = self.top = self.sideways = offset = 0
         elif was and was.key is not None and (self.cursor >= len(self.rows) or self.rows[self.cursor].key != was.key):
@@ -68,6 +76,7 @@ class Pane(Canvas, can_focus=True):
         self.top = self._clamped(self.cursor - offset) if keep else 0
         self.mark = self.mark if keep and self.cursor == before else None
         self.repaint()
+        self._strips.update(ready[1] if ready else {})
 
     def rebuild(self) -> None:
         self.show(self._build, keep=True)
@@ -113,35 +122,27 @@ class Pane(Canvas, can_focus=True):
         self.top = self._clamped(self.top + rows)
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        index, state = self.top + y, ""
-        if self.cursor_shown and index in self.selection and self.rows[index].stop:
-            state = "cursor" if self.has_focus or self.always_active else "resting" if self.has_class("list") else ""
-        key = (index, state, self._indicator(y))
-        if (strip := self._strips.get(key)) is None:
-            if len(self._strips) > 2000:
-                self._strips.clear()
-            strip = self._strips[key] = self._draw(*key)
-        return strip
+    def draw(self, size: Size) -> list[Strip]:
+        if len(self._strips) > _KEPT_STRIPS:
+            self._strips.clear()
+        return self.paint(self.rows, self.top, self.selection if self.cursor_shown else range(0), self._strips, size)
 
-    def _draw(self, index: int, state: str, indicator: str) -> Strip:
-        width = self.text_width
-        spans = self.rows[index].spans(width, self.sideways) if index < len(self.rows) else [(" " * width, "")]
-        if pattern := app_of(self).search:
-            spans = with_matches(spans, pattern)
-        edge = ("▌" if state == "cursor" else " ", "accent")
-        line = self.strip([edge, *spans, (" ", "")], f"{self.ground} {state}")
-        return line + self.strip([(indicator, "dim" if indicator == "┃" else "rule")], self.ground)
-
-    def _indicator(self, y: int) -> str:
-        """Drawn by hand, since Textual's scrollbar adds a third to the time of each key."""
-        height, count = self.size.height, len(self.rows)
-        if count > height:
-            length = max(1, height * height // count)
-            start = round(self.top * (height - length) / (count - height))
-            if start <= y < start + length:
-                return "┃"
-        return "│" if self.has_class("divided") else " "
+    def paint(self, rows: Sequence[Line], top: int, chosen: range, strips: Strips, size: Size) -> list[Strip]:
+        """A screenful of rows, taken from `strips` where they are there already, and added to it where not."""
+        active = "cursor" if self.has_focus or self.always_active else "resting" if self.has_class("list") else ""
+        track, thumb = "│" if self.has_class("divided") else " ", _thumb(top, len(rows), size.height)
+        width, pattern, count = max(4, size.width - 3), app_of(self).search, len(rows)
+        lines = []
+        for y, index in enumerate(range(top, top + size.height)):
+            state = active if index in chosen and rows[index].stop else ""
+            indicator = ("┃", "dim") if y in thumb else (track, "rule")
+            if (strip := strips.get(key := (index, state, indicator[0]))) is None:
+                spans = rows[index].spans(width, self.sideways) if index < count else [(" " * width, "")]
+                spans = [("▌" if state == "cursor" else " ", "accent"), *spans, (" ", "")]
+                body = self.segments(with_matches(spans, pattern) if pattern else spans, f"{self.ground} {state}")
+                strip = strips[key] = Strip([*body, *self.segments([indicator], self.ground)], width + 3)
+            lines.append(strip)
+        return lines
 
     def _clamped(self, top: int) -> int:
         return max(0, min(top, len(self.rows) - self.size.height))
@@ -227,3 +228,12 @@ class Pane(Canvas, can_focus=True):
         app_of(self).copy("\n".join(row.text for row in rows if row.stop or not row.text))
         self.mark = None
         self.refresh()
+
+
+def _thumb(top: int, count: int, height: int) -> range:
+    """The scroll indicator is our own, since Textual's scrollbar adds a third to the time of each key."""
+    if count <= height:
+        return range(0)
+    length = max(1, height * height // count)
+    start = round(top * (height - length) / (count - height))
+    return range(start, start + length)

@@ -5,7 +5,6 @@ import re
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Container
 
 from n17q_tui.actions.opening import Opening
 from n17q_tui.ui import banner
@@ -33,10 +32,9 @@ class RunScreen(SearchableScreen):
         self._tabs: dict[str, Tab] = {}
         self._trail: list[tuple[str, Link | None]] = []
         self.tab = self._make(tab)
-        self._body = Container(self.tab, id="body")
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self._tab_bar, self._body, self._footer)
+        yield from (self._title, self._tab_bar, self.tab, self._footer)
 
     def on_mount(self) -> None:
         self._show()
@@ -75,7 +73,7 @@ class RunScreen(SearchableScreen):
         fresh = name not in self._tabs
         self.tab = self._make(name) if fresh else self._tabs[name]
         if fresh:
-            await self._body.mount(self.tab)
+            await self.mount(self.tab, before=self._footer)
         self.tab.display = True
         self.set_focus(self.tab.main, scroll_visible=False)
         self._show()

@@ -13,6 +13,7 @@ from n17q_tui.ui.pane import Pane
 class SearchableScreen(Screen[Any], inherit_bindings=False):
     BINDINGS = bindings("search next_match previous_match next_pane")
     ALLOW_SELECT = False
+    BLANK = True
 
     def find(self, pattern: re.Pattern[str], direction: int) -> bool:
         return isinstance(self.focused, Pane) and self.focused.find(pattern, direction)

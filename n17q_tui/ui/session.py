@@ -1,9 +1,10 @@
 """Keeps one run's review up to date, off the app's thread."""
 
+import contextlib
 import dataclasses
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from n17q_tui.actions.desk import Desk
@@ -50,7 +51,11 @@ class Session:
             self._refreshing = True
             self.app.background(self._review_again, self._refreshed, self._refreshed)
 
-    def perform(self, doing: str, action: Callable[[Desk, str], T], then: Callable[[T], Any] | None = None) -> None:
+    def perform(
+        self, doing: str, action: Callable[[Desk, str], T], then: Callable[[T], Any] | None = None, asks: bool = False
+    ) -> None:
+        """An action that `asks`, as for a passphrase, has the terminal to itself until it is done."""
+
         def work() -> tuple[T, Review]:
             result = action(self.desk, self.run_id())
             return result, glance(self.desk, load_run(self.desk, self._run_id, ledger_only=True))
@@ -68,7 +73,12 @@ class Session:
 
         self.busy = doing
         self._changed()
-        self.app.background(self._writer.submit(work).result, done, done)
+        with contextlib.ExitStack() as terminal:
+            if asks and not self.app.is_headless:
+                terminal.enter_context(self.app.suspend())
+            queued = self._writer.submit(work)
+            wait([queued] if asks else [])
+        self.app.background(queued.result, done, done)
 
     def in_order(self, write: Callable[[], None]) -> None:
         """Write in the background, after every write that was asked for before."""

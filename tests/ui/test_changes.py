@@ -31,7 +31,7 @@ async def test_hunk_and_line_keys_run_on_into_the_next_file(branched):
 
 async def test_syntax_and_changed_words_are_coloured(branched):
     async with changes(branched) as ui:
-        assert ui.style("on").color != ui.style(":").color
+        assert ui.style("on").color != ui.style(": pull_request").color
         await ui.press("}")
         assert ui.style("return").color != ui.style("1100").color
         assert ui.style("1100").bgcolor != ui.style(" y * ").bgcolor

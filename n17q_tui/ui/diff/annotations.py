@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 from n17q_tui.model.review import Review
 from n17q_tui.model.wording import MARKS
-from n17q_tui.ui.diff.code import CodeRow
+from n17q_tui.ui.diff.stack import Stack
 from n17q_tui.ui.links import ToEvent
 from n17q_tui.ui.rows import Line, paragraph
 from n17q_tui.ui.threads import thread_rows
 
 
-def annotated(rows: list[Line], review: Review, path: str, width: int, indent: int, sides: Sequence[str]) -> list[Line]:
+def annotate(rows: Stack, review: Review, path: str, width: int, indent: int, sides: Sequence[str]) -> Stack:
     """Each goes under its line, or at the top if that line is not shown. Only `sides` have this version's numbers."""
     top: list[Line] = []
-    below: dict[int, list[Line]] = {}
+    below = {-1: top}
 
     def place(side: str, line: int | None) -> list[Line]:
-        index = row_of(rows, side, line, last=True) if line and side in sides else None
-        return top if index is None else below.setdefault(index, [])
+        shown = rows.showing(side, line) if line and side in sides else []
+        return below.setdefault(shown[-1] if shown else -1, [])
 
     for found in (found for found in review.findings if found.path == path):
         home = place(found.side, found.line)
@@ -30,16 +30,5 @@ def annotated(rows: list[Line], review: Review, path: str, width: int, indent: i
         if (anchor := thread.anchor) and anchor.path == path:
             home = place(anchor.side, None if thread.outdated else anchor.end_line or anchor.line)
             home += thread_rows(thread, review.run, width, 0 if home is top else indent)
-    for index in sorted(below, reverse=True):
-        rows[index + 1 : index + 1] = below[index]
-    return [*top, *rows] if top else rows
-
-
-def row_of(rows: Sequence[Line], side: str, line: int, last: bool = False) -> int | None:
-    """The row that shows a line; with `last`, the final one if the line is wrapped."""
-    index = next((n for n, row in enumerate(rows) if isinstance(row, CodeRow) and row.holds(side, line)), None)
-    while (
-        last and index is not None and any(isinstance(r, CodeRow) and r.continued for r in rows[index + 1 : index + 2])
-    ):
-        index += 1
-    return index
+    rows.insert(below)
+    return rows

@@ -33,7 +33,6 @@ class Code(Struct, gc=False):
 class CodeRow(Struct, gc=False):
     sheet: Sheet
     moves: Moves
-    hunk: int
     sides: tuple[Code | None, ...]
     """One line in the unified view; old and new in the split view."""
     pieces: tuple[tuple[int, int], ...] = ()
@@ -84,11 +83,11 @@ class CodeRow(Struct, gc=False):
         numbers = "".join(f"{self._number(code, in_new):>{self.sheet.digits}} " for in_new in columns)
         sign = ("↳ ", f"{ground} dim") if self.continued else (f"{code.sign} ", f"{ground} {_SIGNS[code.sign]}")
         room = width - len(numbers) - 2
-        text = self._text(code, ground, moved is None)
+        text = self._text(code, ground, moved is None, None if self.pieces else 2 * (scroll + room) + 1)
         if self.pieces:
             text = sliced(text, *self.pieces[at])
-        elif scroll or len(code.text) > room:
-            text = scrolled(sliced(text, 0, 2 * (scroll + room) + 1), scroll)
+        elif scroll:
+            text = scrolled(text, scroll)
         aside = [(f" {moved} ", "moved dim")] if moved and width_of(text) + len(moved) + 2 < room else []
         line = [(numbers, "dim"), sign, *fit(text, room - width_of(aside), (" ", ground)), *aside]
         return line if room > 0 else fit(line, width)
@@ -98,7 +97,8 @@ class CodeRow(Struct, gc=False):
         shown = code.sign != ("-" if in_new else "+") and number <= self.sheet.numbered_to[in_new]
         return str(number) if shown and not self.continued else ""
 
-    def _text(self, code: Code, ground: str, emphasise: bool) -> list[Span]:
+    def _text(self, code: Code, ground: str, emphasise: bool, reach: int | None) -> list[Span]:
+        """Only the characters within `reach` can be on screen."""
         text, in_new = body_of(self.sheet, code), code.sign != "-"
         ranges = list(self.sheet.tokens(in_new, code.new if in_new else code.old)) if len(text) <= LONG_LINE else []
         if emphasise and code.mate is not None:
@@ -106,7 +106,7 @@ class CodeRow(Struct, gc=False):
             ranges += [(*span, f"{ground}-word") for span in _changed_words(old, new, in_new)]
         if emphasise and code.sign == "+" and text.endswith((" ", "\t")):
             ranges.append((len(text.rstrip(" \t")), len(text), "added-word"))
-        return _spelt_out(overlaid([(text, ground)], ranges))
+        return _spelt_out(overlaid([(text[:reach], ground)], ranges))
 
 
 _changed_words = lru_cache(maxsize=256)(changed_words)

@@ -15,7 +15,7 @@ _MOST_ROWS = 600
 def edit_rows(edit: Edit, width: int) -> list[Line]:
     if not edit.patch:
         return [BLANK, Row([("Its lines are not recorded.", "dim")])] if edit.outcome == "succeeded" else []
-    return diff_rows(sheet_of_patch(edit.path, edit.patch), width, View())
+    return list(diff_rows(sheet_of_patch(edit.path, edit.patch), width, View()))
 
 
 def comparison_rows(contents: Contents, span: Comparison, width: int, partial: bool) -> list[Line]:
@@ -27,7 +27,12 @@ def comparison_rows(contents: Contents, span: Comparison, width: int, partial: b
                 more = f"… {plural(len(changes) - n, 'more file')}. Open them in Changes."
                 return [*rows, BLANK, Row([(more, "accent")], link=span)]
             rows += [BLANK, Row([(change.path, "strong"), (f"  {change.status}", "dim")], link=span)]
-            rows += diff_rows(sheet_of(change, contents, partial), width, View())
+            diff = diff_rows(sheet_of(change, contents, partial), width, View())
+            rows += diff[:_MOST_ROWS]
+            if len(diff) > _MOST_ROWS:
+                rows.append(
+                    Row([(f"… {len(diff) - _MOST_ROWS:,} more rows. Open it in Changes.", "accent")], link=span)
+                )
     except BadInput as error:
         return [*rows, *paragraph(str(error), width, "warn")]
     return rows or [BLANK, Row([("No file differs.", "dim")])]

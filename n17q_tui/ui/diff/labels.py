@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from n17q_tui.evidence.authorship import authorship
+from n17q_tui.evidence.authorship import authorship, generator_of
 from n17q_tui.model.change import Contents, Count, FileChange, Hunk
 from n17q_tui.model.events import Checkpoint
 from n17q_tui.model.review import Review
 from n17q_tui.model.text import first_line
 from n17q_tui.ui.diff.shelf import YOURS, File, Marks, Shelf
-from n17q_tui.ui.rows import LazyRows, Line, Row
+from n17q_tui.ui.links import ToEvent
+from n17q_tui.ui.rows import LazyRows, Line, Row, paragraph
 from n17q_tui.ui.spans import Span, tail, width_of
 
 _GROUPS = {"authority": "warn", "verification": "warn", YOURS: "accent"}
@@ -85,3 +86,11 @@ def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk
         step = f"not in the log, seen at {step}"
     tested = {True: " · tested since", False: " · not tested since", None: ""}[who.tested]
     return [(step, "dim"), (tested, "dim" if who.tested else "warn")]
+
+
+def generator_rows(review: Review, change: FileChange, width: int) -> list[Row]:
+    """A link to the command that probably wrote a generated file."""
+    if (command := generator_of(review.run, change.path)) is None:
+        return []
+    said = f"Probably written by step {command.id}: {first_line(command.command)}"
+    return paragraph(said, width, "accent", link=ToEvent("receipts", command.id))

@@ -12,6 +12,7 @@ from n17q_tui.model.change import UNKNOWN_LINE, Hunk
 from n17q_tui.model.text import plural
 from n17q_tui.ui.diff.code import Code, CodeRow, as_shown, body_of
 from n17q_tui.ui.diff.sheet import Sheet
+from n17q_tui.ui.diff.stack import Pending, Stack
 from n17q_tui.ui.rows import Line, Row, paragraph
 from n17q_tui.ui.spans import Span, arrange, width_of
 
@@ -68,27 +69,47 @@ def diff_rows(
     view: View,
     moves: Moves | None = None,
     aside: Callable[[int], Sequence[Span]] = lambda hunk: (),
-) -> list[Line]:
-    rows: list[Line] = [row for remark in sheet.remarks for row in paragraph(remark, width, "warn", [("◆ ", "warn")])]
-    moves, shown_to = moves or {}, 0
-    for index, hunk in enumerate(sheet.hunks):
-        limit = sheet.hunks[index + 1].new_start - 1 if index + 1 < len(sheet.hunks) else len(sheet.new)
-        codes = _with_context(sheet, hunk, view.context, shown_to, limit)
-        skipped = 0 if sheet.partial else codes[0].new - 1 - shown_to
-        shown_to = codes[-1].new - (codes[-1].sign == "-")
-        rows.append(HunkRow(sheet, index, skipped, aside))
-        lines = _side_by_side(codes) if view.split else zip(codes)
-        code_rows = [CodeRow(sheet, moves, index, sides) for sides in lines]
+) -> Stack:
+    hunks, room = sheet.hunks, ((width - 1) // 2 if view.split else width) - gutter(sheet, view) - 2
+
+    def shown_to(index: int) -> int:
+        """The last new line that a hunk shows, with its context."""
+        if index < 0:
+            return 0
+        limit = hunks[index + 1].new_start - 1 if index + 1 < len(hunks) else len(sheet.new)
+        return min(
+            limit, hunks[index].new_start + sum(line[:1] in " +" for line in hunks[index].lines) - 1 + view.context
+        )
+
+    def lay_out(index: int) -> list[Line]:
+        codes = _with_context(sheet, hunks[index], view.context, shown_to(index - 1), shown_to(index))
+        head = HunkRow(sheet, index, 0 if sheet.partial else codes[0].new - 1 - shown_to(index - 1), aside)
+        rows = [CodeRow(sheet, moves or {}, sides) for sides in (_side_by_side(codes) if view.split else zip(codes))]
         if view.wrap:
-            room = ((width - 1) // 2 if view.split else width) - gutter(sheet, view) - 2
-            code_rows = [piece for row in code_rows for piece in _wrapped(row, max(4, room))]
-        rows += _known(code_rows) if sheet.partial else code_rows
-    if sheet.hunks and not sheet.partial and shown_to < len(sheet.new):
-        rows.append(Row([("┄┄ ", "rule"), (plural(len(sheet.new) - shown_to, "line"), "dim")], stop=False))
-    return rows
+            rows = [piece for row in rows for piece in _wrapped(row, max(4, room))]
+        return [head, *(_known(rows) if sheet.partial else rows)]
+
+    top: list[Line] = [row for remark in sheet.remarks for row in paragraph(remark, width, "warn", [("◆ ", "warn")])]
+    foot: list[Line] = []
+    if hunks and not sheet.partial and (rest := len(sheet.new) - shown_to(len(hunks) - 1)) > 0:
+        foot = [Row([("┄┄ ", "rule"), (plural(rest, "line"), "dim")], stop=False)]
+    # The rows of a patch from a log, and those that wrap or gain context, cannot be counted beforehand.
+    counted = not (view.wrap or view.context or sheet.partial)
+    parts = [Pending(n, h, _size(h, view, h is hunks[-1])) if counted else lay_out(n) for n, h in enumerate(hunks)]
+    return Stack(top, parts, foot, lay_out)
 
 
-def _with_context(sheet: Sheet, hunk: Hunk, extra: int, shown_to: int, limit: int) -> list[Code]:
+def _size(hunk: Hunk, view: View, last: bool) -> int:
+    """Its rows, with its heading. Only the last hunk can hold a mark for a missing final newline."""
+    if not (view.split or last):
+        return 1 + len(hunk.lines)
+    signs = "".join([line[:1] or " " for line in hunk.lines]).replace("\\", "")
+    if not view.split:
+        return 1 + len(signs)
+    return 1 + signs.count(" ") + sum(max(run.count("-"), run.count("+")) for run in signs.split())
+
+
+def _with_context(sheet: Sheet, hunk: Hunk, extra: int, after: int, up_to: int) -> list[Code]:
     codes = _paired([Code(*line) for line in hunk.numbered() if line[0] in " +-"] or [Code(" ", 1, 1, "")])
     if not extra:
         return codes
@@ -98,8 +119,8 @@ def _with_context(sheet: Sheet, hunk: Hunk, extra: int, shown_to: int, limit: in
     def context(start: int, stop: int, shift: int) -> list[Code]:
         return [Code(" ", n + shift, n, sheet.new[n - 1]) for n in range(start, stop)]
 
-    above = context(max(shown_to + 1, hunk.new_start - extra), hunk.new_start, hunk.old_start - hunk.new_start)
-    return [*above, *codes, *context(new_end, min(limit + 1, new_end + extra), old_end - new_end)]
+    above = context(max(after + 1, hunk.new_start - extra), hunk.new_start, hunk.old_start - hunk.new_start)
+    return [*above, *codes, *context(new_end, up_to + 1, old_end - new_end)]
 
 
 def _paired(codes: list[Code]) -> list[Code]:
@@ -134,7 +155,7 @@ def _wrapped(row: CodeRow, room: int) -> list[CodeRow]:
         return [row]
     cuts = [pairwise([0, *accumulate(map(len, chop_cells(as_shown(text), room)))]) for text in texts]
     pieces = enumerate(zip_longest(*cuts, fillvalue=(0, 0)))
-    return [CodeRow(row.sheet, row.moves, row.hunk, row.sides, piece, n > 0) for n, piece in pieces] or [row]
+    return [CodeRow(row.sheet, row.moves, row.sides, piece, n > 0) for n, piece in pieces] or [row]
 
 
 def _known(rows: list[CodeRow]) -> list[Line]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from n17q_tui.evidence.remarks import line_endings, remarks
+from n17q_tui.git.objects import unified
 from n17q_tui.model.change import UNKNOWN_SPAN, Contents, FileChange, Hunk, is_binary, lines_of, parse_hunks
 from n17q_tui.syntax.highlight import Highlighter, Token
 
@@ -68,7 +69,7 @@ def sheet_of(change: FileChange, contents: Contents, partial: bool = False, igno
     if is_binary(old) or is_binary(new):
         return Sheet(change.path, (), (), (), said)
     crlf = {line_endings(data) for data in (old, new)} <= {"CRLF", None}
-    hunks = contents.hunks(change, ignore_space=ignore_space)
+    hunks = parse_hunks(unified(old, new, ignore_space=ignore_space))
     return Sheet(change.path, hunks, lines_of(old), lines_of(new), said, partial, crlf)
 
 

@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from n17q_tui.model.change import FileChange, Hunk
 from n17q_tui.model.errors import BadInput
 from n17q_tui.model.events import Anchor
-from n17q_tui.ui.diff.annotations import annotated, row_of
+from n17q_tui.ui.diff.annotations import annotate
 from n17q_tui.ui.diff.code import CodeRow
-from n17q_tui.ui.diff.labels import hunk_note
-from n17q_tui.ui.diff.layout import WHOLE_FILE, HunkRow, View, diff_rows, gutter
+from n17q_tui.ui.diff.labels import generator_rows, hunk_note
+from n17q_tui.ui.diff.layout import WHOLE_FILE, View, diff_rows, gutter
 from n17q_tui.ui.diff.sheet import Sheet, sheet_of
 from n17q_tui.ui.diff.shelf import YOURS, File, Marks, Shelf
-from n17q_tui.ui.pane import Pane
+from n17q_tui.ui.diff.stack import Stack, stack_of
+from n17q_tui.ui.pane import Pane, Strips
 from n17q_tui.ui.rows import BLANK, Line, Row, paragraph
 from n17q_tui.ui.session import Session
 from n17q_tui.ui.spans import Span
@@ -32,12 +33,18 @@ class DiffView(Pane):
         self.split = {"auto": None, "unified": False, "split": True}[settings.layout]
         self.view, self.ignore_space = View(wrap=settings.wrap), False
         self.file: File | None = None
+        self._ready: tuple[File, tuple[Stack, Strips]] | None = None
         self._unfolded: set[str] = set()
         self._sheets: dict[tuple[FileChange, bool], Sheet] = {}
 
     def open(self, shelf: Shelf, file: File, keep: bool = False) -> None:
         self.file = file
-        self.show(lambda width: self._rows(shelf, file, width), keep)
+        ready = self._ready[1] if self._ready and self._ready[0] is file and not keep else None
+        self.show(lambda width: self._rows(shelf, file, width), keep, ready)
+
+    def repaint(self) -> None:
+        self._ready = None
+        super().repaint()
 
     def sheet(self, change: FileChange) -> Sheet:
         key = (change, self.ignore_space)
@@ -56,15 +63,16 @@ class DiffView(Pane):
         return self.sheet(self.file.change).hunks if self.file else ()
 
     @property
+    def stack(self) -> Stack:
+        return self.rows if isinstance(self.rows, Stack) else stack_of([])
+
+    @property
     def hunk_index(self) -> int | None:
-        """The hunk that the cursor is in, or the first if it is above them all."""
-        above = (self.rows[n] for n in range(min(self.cursor, len(self.rows) - 1), -1, -1))
-        first = 0 if self.hunks and not self.folded else None
-        return next((row.hunk for row in above if isinstance(row, CodeRow | HunkRow)), first)
+        return self.stack.hunk_at(self.cursor)
 
     @property
     def folded(self) -> bool:
-        return self.file is not None and self.file.group == "generated" and self.file.change.path not in self._unfolded
+        return self.file is not None and self._folds(self.file)
 
     @property
     def is_split(self) -> bool:
@@ -107,25 +115,30 @@ class DiffView(Pane):
 
     def go_to_line(self, side: str, line: int, expand: bool = True) -> None:
         self.unfold()
-        if (index := row_of(self.rows, side, line)) is None and expand and self.view.context != WHOLE_FILE:
+        if not self.stack.showing(side, line) and expand and self.view.context != WHOLE_FILE:
             self.restyle("whole_file")
-            index = row_of(self.rows, side, line)
-        if index is not None:
-            self.go(index, lead=6)
-
-    def hunk_start(self, hunk: int) -> int:
-        """The row of its first changed line."""
-        rows = ((n, row) for n, row in enumerate(self.rows) if isinstance(row, CodeRow) and row.hunk == hunk)
-        return next((n for n, row in rows if row.code.sign != " "), 0)
+        if shown := self.stack.showing(side, line):
+            self.go(shown[0], lead=6)
 
     def go_to_hunk(self, hunk: int) -> None:
-        self.go(self.hunk_start(hunk), lead=5)
+        self.go(self.stack.first_change(hunk), lead=5)
 
-    def _rows(self, shelf: Shelf, file: File, width: int) -> Sequence[Line]:
+    def prepare(self, shelf: Shelf, file: File) -> None:
+        """Diff, colour and paint a file's first screenful before it is asked for."""
+        if not self.sideways:
+            self._ready = file, (self._rows(shelf, file, self.text_width), {})
+            for strip in self.paint(self._ready[1][0], 0, range(0), self._ready[1][1], self.size):
+                strip.render(self.app.console)
+
+    def _folds(self, file: File) -> bool:
+        return file.group == "generated" and file.change.path not in self._unfolded
+
+    def _rows(self, shelf: Shelf, file: File, width: int) -> Stack:
         review, change = self._session.review, file.change
-        if self.folded:
+        if self._folds(file):
             said = f"Generated, so folded. {self._session.app.key_for('follow')} shows its exact diff."
-            return annotated([BLANK, *paragraph(said, width, "dim")], review, change.path, width, 0, ())
+            folded: list[Line] = [BLANK, *paragraph(said, width, "dim"), *generator_rows(review, change, width)]
+            return annotate(stack_of(folded), review, change.path, width, 0, ())
         sheet, ours = self.sheet(change), file.group != YOURS
 
         def aside(index: int) -> list[Span]:
@@ -138,8 +151,8 @@ class DiffView(Pane):
         view = replace(self.view, split=self.is_split and len(sheet.columns) > 1)
         rows = diff_rows(sheet, width, view, shelf.moves if ours else None, aside)
         if self.ignore_space:
-            rows.insert(0, Row([("◆ Changes of whitespace are hidden", "warn")]))
+            rows.insert({-1: [Row([("◆ Changes of whitespace are hidden", "warn")])]})
         if not ours:
             return rows
         sides = shelf.current_sides(review.run.version)
-        return annotated(rows, review, change.path, width, gutter(sheet, view), sides)
+        return annotate(rows, review, change.path, width, gutter(sheet, view), sides)

@@ -3,11 +3,11 @@
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
 from msgspec.structs import replace
 from textual.app import ComposeResult
-from textual.containers import Vertical
 
 from n17q_tui.actions.progress import Progress, load_progress, save_progress
 from n17q_tui.evidence.authorship import authorship
@@ -27,6 +27,8 @@ from n17q_tui.ui.tabs.tab import Tab
 
 if TYPE_CHECKING:
     from n17q_tui.ui.run_screen import RunScreen
+
+_IDLE, _PREPARED_LINES = 0.025, 3000
 
 
 class Changes(Tab):
@@ -51,8 +53,7 @@ class Changes(Tab):
         self._studied: tuple[str, str] | None = None
 
     def compose(self) -> ComposeResult:
-        yield self._list
-        yield Vertical(self._banner, self._title, self.diff)
+        yield from (self._list, self._banner, self._title, self.diff)
 
     def on_resize(self) -> None:
         self._show_title()
@@ -101,11 +102,19 @@ class Changes(Tab):
         if self.shelf.files:
             self.diff.open(self.shelf, self.shelf.files[index], keep)
             self._list.go(self._places[index])
+            self.set_timer(_IDLE, partial(self._prepare, index + 1))
         else:
             said = "No file has changed yet." if self.review.running else "No file differs."
             self.diff.file = None
             self.diff.show(lambda width: [BLANK, *paragraph(said, width, "dim")])
         self._show_title()
+
+    def _prepare(self, index: int) -> None:
+        """The next file is made ready in a pause, unless it is large enough to hold up a key."""
+        if index == self.index + 1 < len(self.shelf.files):
+            count = self.shelf.counts.get(self.shelf.files[index].change.path, Count(0, 0))
+            if (count.added or 0) + (count.removed or 0) < _PREPARED_LINES:
+                self.diff.prepare(self.shelf, self.shelf.files[index])
 
     def _list_rows(self, width: int) -> Sequence[Line]:
         rows, self._places = file_rows(self.shelf, self.review, self.marks, width)
@@ -188,10 +197,10 @@ class Changes(Tab):
             self.open(self._places.index(self._list.cursor))
 
     def _chosen(self) -> None:
-        if self.diff.folded:
-            self.diff.unfold()
-        elif self.diff.row and self.diff.row.link:
+        if self.diff.row and self.diff.row.link:
             self.follow(self.diff.row.link)
+        elif self.diff.folded:
+            self.diff.unfold()
         else:
             self.action_to_step()
 
@@ -218,7 +227,7 @@ class Changes(Tab):
     def action_next_hunk(self) -> None:
         was, hunk = self.diff.cursor, self.diff.hunk_index
         for target in () if hunk is None else range(hunk, min(hunk + 2, len(self.diff.hunks))):
-            if self.diff.hunk_start(target) > was:
+            if self.diff.stack.first_change(target) > was:
                 self.diff.go_to_hunk(target)
                 return
         if self._turn(1):

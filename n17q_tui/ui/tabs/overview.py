@@ -1,6 +1,7 @@
 """The first screen of a run: only what bears on the decision."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -12,8 +13,8 @@ from n17q_tui.model.rules import Finding
 from n17q_tui.model.text import first_line, plural
 from n17q_tui.ui.links import ToEvent, ToLine, link_of
 from n17q_tui.ui.pane import Pane
-from n17q_tui.ui.rows import BLANK, Line, Row, field, heading, paragraph
-from n17q_tui.ui.spans import width_of
+from n17q_tui.ui.rows import BLANK, Line, Row, field, heading, paragraph, wrapped
+from n17q_tui.ui.spans import fit, width_of
 from n17q_tui.ui.steps import receipt_mark
 from n17q_tui.ui.tabs.tab import Tab
 
@@ -53,7 +54,7 @@ def overview_rows(review: Review, width: int) -> list[Line]:
         rows += [BLANK, *paragraph(decision, width, roles if review.analysed else "dim")]
     if needs := [*_stopped(review, width), *_findings([*review.blocks, *review.warnings], width)]:
         rows += [*heading("Needs you" if review.state in ("draft", "running") else "Findings"), *needs]
-    rows += [BLANK, *_facts(review, width)]
+    rows += [*_claims(review, width), BLANK, *_facts(review, width)]
     notes = [found for found in review.findings if found.severity == "note"]
     if notes or review.gaps:
         rows += [*heading("Worth knowing"), *_findings(notes[:_MOST_NOTES], width)]
@@ -74,6 +75,23 @@ def _findings(findings: Sequence[Finding], width: int) -> Iterator[Row]:
             yield from [*rows, Row([*last.left, (" " * gap + place, "dim")], link=last.link)]
         else:
             yield from [*rows, last, *([Row([(f"  {place}", "dim")], link=last.link)] if place else [])]
+
+
+def _claims(review: Review, width: int) -> Iterator[Row]:
+    """Those of the latest account that the record can speak to."""
+    account = review.run.segments[-1].account
+    claims = [claim for claim in review.claims if account and claim.account == account.id]
+    if all(claim.support == "unknown" for claim in claims):
+        return
+    column = min(width * 2 // 5, max(16, *(len(claim.text) + 2 for claim in claims)))
+    yield from [BLANK, Row([("The agent said".ljust(column + 2) + "The record shows", "strong")], stop=False)]
+    for claim in claims:
+        mark, role = wording.SUPPORT[claim.support]
+        link = ToEvent("receipts", claim.event) if claim.event else ToEvent("trace", claim.account)
+        record = claim.record + (f" · step {claim.event}" if claim.event and "step " not in claim.record else "")
+        sides = wrapped(f"“{claim.text}”", column), wrapped(record, width - column - 4)
+        for n, (said, shown) in enumerate(zip_longest(*sides, fillvalue="")):
+            yield Row([*fit([(said, "")], column + 2), (f"{' ' if n else mark} ", role), (shown, "")], link=link)
 
 
 def _stopped(review: Review, width: int) -> list[Row]:
@@ -136,7 +154,7 @@ def _account(review: Review, width: int) -> Iterator[Row]:
     segment = review.run.segments[-1]
     if account := segment.account:
         which = f"after segment {segment.number}" if segment.number > 1 else ""
-        yield from heading("The commits say" if review.run.agent is None else "The agent said", which)
+        yield from heading("The commits say" if review.run.agent is None else "Final account", which)
         yield from paragraph(account.text, width, "", [("│ ", "rule")], ToEvent("trace", account.id), hang=False)
     elif review.analysed and review.run.agent and not review.running:
         yield from [BLANK, Row([("The agent's final account is not recorded.", "dim")])]

@@ -23,6 +23,7 @@ _WIDE = 130
 
 class Tab(Widget):
     ALLOW_SELECT = False
+    BLANK = True
     main: Pane
 
     def __init__(self, owner: "RunScreen", name: str) -> None:

@@ -52,7 +52,11 @@ class Trace(Browser):
             return [*narrowed, Row([(f"Step {event.id} · raw record", "dim")]), *paragraph(self._raw(event), width)]
         if self._mode == "so far":
             span = so_far(run, event)
-            return [*narrowed, Row([(span.label, "dim")], link=span), *comparison_rows(objects, span, width, True)]
+            return [
+                *narrowed,
+                Row([(span.label, "dim")], link=span),
+                *comparison_rows(objects, span, width, not run.version.complete),
+            ]
         rows = [*narrowed, *detail_of(event, self.review, width)]
         if isinstance(event, e.Edit):
             rows += edit_rows(event, width)

@@ -1,0 +1,56 @@
+"""The findings of `n17q check`, in the forms that CI systems read."""
+
+import re
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import quote
+
+from n17q_tui.cli.report import finding_line
+from n17q_tui.model.change import bytes_of
+from n17q_tui.model.review import Review
+from n17q_tui.model.rules import Finding
+from n17q_tui.model.text import one_line, storable
+from n17q_tui.model.wording import change_of, place_of
+
+_LEVELS = {"block": "error", "warn": "warning", "note": "note"}
+
+
+def text(review: Review) -> str:
+    return "\n".join(one_line(finding_line(found)) for found in review.findings) or "No findings."
+
+
+def markdown(review: Review) -> str:
+    lines = [f"### n17q: {review.verdict}", "", change_of(review), ""]
+    if not review.findings:
+        return "\n".join([*lines, "No findings."])
+    rows = [f"| {f.severity} | {f.rule} | {_code(f.message)} | {_code(place_of(f))} |" for f in review.findings]
+    return "\n".join([*lines, "| Severity | Rule | Finding | Where |", "|---|---|---|---|", *rows])
+
+
+def sarif(review: Review) -> dict[str, Any]:
+    rules = [{"id": rule} for rule in sorted({found.rule for found in review.findings})]
+    tool = {"driver": {"name": "n17q", "version": version("n17q"), "rules": rules}}
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{"tool": tool, "results": [_result(found) for found in review.findings]}],
+    }
+
+
+def _result(found: Finding) -> dict[str, Any]:
+    # In a SARIF message, square brackets make a link.
+    message = re.sub(r"[\\\[\]]", r"\\\g<0>", storable(found.message))
+    result: dict[str, Any] = {"ruleId": found.rule, "level": _LEVELS[found.severity], "message": {"text": message}}
+    if found.path:
+        # A line of the old file is no place in the new one.
+        line = found.line if found.line and found.side == "new" else 1
+        place = {"artifactLocation": {"uri": quote(bytes_of(found.path))}, "region": {"startLine": line}}
+        result["locations"] = [{"physicalLocation": place}]
+    return result
+
+
+def _code(words: str) -> str:
+    """A code span, in which text from the run mentions nobody, links nowhere and ends no cell."""
+    ticks = "`" * (1 + max(map(len, re.findall("`+", words)), default=0))
+    cell = one_line(words).replace("\\|", "\\ |").replace("|", "\\|")
+    return f"{ticks} {cell} {ticks}" if words else ""

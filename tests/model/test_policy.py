@@ -1,0 +1,40 @@
+import pytest
+
+from n17q_tui.model.config import Config, parse_config
+from n17q_tui.model.errors import BadInput
+from n17q_tui.model.policy import Policy, matches
+
+
+@pytest.mark.parametrize(
+    ("glob", "inside", "outside"),
+    [
+        ("tests/**", "tests/unit/.a.py", "src/tests/a.py"),
+        ("*.md", "docs/deep/a.md", "a.mdx"),
+        ("src/*.py", "src/a.py", "src/deep/a.py"),
+        ("docs/", "docs/a.md", "docs.py"),
+        ("./Makefile", "Makefile", "sub/Makefile"),
+        ("app/[id]/page.tsx", "app/[id]/page.tsx", "app/x/page.tsx"),
+    ],
+)
+def test_globs(glob, inside, outside):
+    assert matches(inside, [glob]) and not matches(outside, [glob])
+
+
+def test_a_policy_raises_and_never_lowers():
+    policy = Policy(profile="strict", rules={"tests-stale": "block", "overlay-lost": "note"})
+    assert policy.severity("tests-stale", "warn") == policy.severity("overlay-lost", "block") == "block"
+    assert policy.severity("test-deleted", "warn") == "block"
+    assert policy.severity("workflow-changed", "warn") == "warn"
+
+
+def test_a_repository_tightens_but_grants_nothing():
+    mine = Policy(profile="strict", protected=("a",), rules={"tests-stale": "block"})
+    theirs = Policy(protected=("b",), rules={"tests-stale": "note"}, network=("example.com",), checks=(("x",),))
+    assert mine.tightened(theirs) == Policy(profile="strict", protected=("a", "b"), rules={"tests-stale": "block"})
+
+
+def test_a_configuration_saved_on_windows_reads_the_same_or_names_its_encoding():
+    text = '[policy]\r\nprotected = ["é"]\r\n'
+    assert parse_config(text.encode("utf-8-sig"), Config, "c").policy.protected == ("é",)
+    with pytest.raises(BadInput, match="UTF-8"):
+        parse_config(text.encode("utf-16"), Config, "c")
