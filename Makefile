@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 PEERS := $(CURDIR)/.cache/bench
 
-.PHONY: demo test lint bench lock
+.PHONY: demo test lint bench docs lock
 
 demo: $(READY)
 	$(BIN)/n17q demo
@@ -26,6 +26,9 @@ bench: $(READY) $(PEERS)/claude-code-log
 $(PEERS)/claude-code-log:
 	$(PYTHON) -m venv $@
 	$@/bin/pip install -q --disable-pip-version-check claude-code-log==1.7.0
+
+docs: $(READY)
+	$(BIN)/python docs/refresh.py
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
