@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from n17q_tui.git.command import NO_USER_CONFIG, GitError, printed, run_git
-from n17q_tui.git.objects import Objects
+from n17q_tui.git.objects import Objects, quoted_path
 from n17q_tui.git.repository import Repository
 from n17q_tui.git.snapshot import Snapshot
-from n17q_tui.model.change import EMPTY_TREE, bytes_of, text_of
+from n17q_tui.model.change import EMPTY_TREE, OID, bytes_of, text_of
 from n17q_tui.model.text import listed
 
 HISTORY = 50
@@ -64,6 +64,22 @@ class Workspace:
             if nested := [path for path in self._submodules(index) if any((self.root / path).glob("*"))]:
                 gaps.append(f"The files in {listed(nested)} belong to another repository, and are not in the change.")
             return Snapshot(printed(self._ours(index, "write-tree")), tuple(gaps))
+
+    def head_tree(self, known: str) -> str | None:
+        """The tree that the agent last committed, copied in. `known` is a tree that we hold."""
+        theirs = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted_path(self.root / ".git/objects")}
+        try:
+            commit = _head(self.root / ".git")
+            if commit is None:
+                return None
+            tree = printed(self.objects.run("rev-parse", "--verify", f"{commit}^{{tree}}", env=theirs))
+            wanted = self.objects.run("rev-list", "--objects", "--no-object-names", tree, "--not", known, env=theirs)
+            if wanted.stdout:
+                pack = self.objects.run("pack-objects", "-q", "--stdout", stdin=wanted.stdout, env=theirs)
+                self.objects.run("unpack-objects", "-q", stdin=pack.stdout)
+        except (GitError, OSError):
+            return None
+        return tree if self.objects.has(tree) else None
 
     def _fetch(self, home: Repository, commit: str) -> bool:
         # A partial clone would go online for the older files that it lacks.
@@ -121,6 +137,19 @@ class Workspace:
         stdin = b"".join(bytes_of(path) + b"\0" for path in paths)
         options = ("-C", self.root, "-c", f"core.hooksPath={os.devnull}", "-c", f"core.excludesFile={os.devnull}")
         return self.objects.run(*options, *args, env=env, stdin=stdin, check=check)
+
+
+def _head(git_dir: Path) -> str | None:
+    """Read from the files, since git would obey the config that lies beside them."""
+
+    def text(name: str) -> str:
+        return text_of((git_dir / name).read_bytes()).strip() if (git_dir / name).is_file() else ""
+
+    head = text("HEAD")
+    if branch := re.fullmatch(r"ref: (refs/heads/[^\s\0]+)", head):
+        packed = (line[:40] for line in text("packed-refs").splitlines() if line[41:] == branch[1])
+        head = text(branch[1]) or next(packed, "")
+    return head if OID.fullmatch(head) else None
 
 
 def _excludes(repository: Repository) -> bytes:

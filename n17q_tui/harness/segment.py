@@ -50,6 +50,7 @@ class Recorder:
         if gaps and self.workspace.root.is_dir():
             gaps.append(f"The workspace is kept in {self.workspace.root}.")
         self._record(tree, ended=True)
+        end = replace(end, head_tree=self.workspace.head_tree(self.launch.tree))
         with self.store.writing():
             run = self.store.run(self.run_id)
             self.store.append(self.run_id, [*self._closing(run, end), *self._versions(run, gaps + self.logs.gaps)])

@@ -197,6 +197,8 @@ class Exit(Event, frozen=True, kw_only=True):
     exit_code: int | None = None
     duration: float | None = None
     output: str = ""
+    head_tree: str | None = None
+    """The tree of the last commit in the agent's workspace, if that could be read."""
 
 
 # What the reviewer did
@@ -301,6 +303,8 @@ def trees_of(event: Event) -> set[str]:
         trees = (event.base_tree, event.overlay_tree, event.final_tree, event.checkout_tree)
     elif isinstance(event, Edit | Checkpoint | Launch):
         trees = (event.tree,)
+    elif isinstance(event, Exit):
+        trees = (event.head_tree,)
     elif isinstance(event, Approval):
         trees = (event.landing_tree,)
     return {tree for tree in trees if tree}

@@ -51,7 +51,7 @@ def _lines(account: str) -> Iterator[str]:
         line = _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", raw[item.end() if item else 0 :])).strip()
         if line.startswith("|"):
             cells = [cell.strip() for cell in line.strip("|").split("|")]
-            line, columns = _row(cells, columns), columns or cells
+            line, columns = (_row(cells, columns), columns) if columns else ("", cells)
         else:
             columns = []
             if heading := _HEADING.match(raw):

@@ -90,11 +90,13 @@ def assertions_in(sentences: list[str]) -> list[Assertion]:
     earlier: list[Subject] = []
     for sentence in sentences:
         reader = _Sentence(sentence)
-        results = [*reader.results(earlier), *reader.idioms(), *reader.objects()]
-        checks = {said.subject.check for said in results if said.passes}
-        found += [said for said in results if said.passes or said.subject.check not in checks]
+        found += [*reader.results(earlier), *reader.idioms(), *reader.objects()]
         earlier = reader.group(len(reader.subjects) - 1) if reader.subjects else []
-    return found
+    passing = {(said.subject.check, said.subject.extent == "whole") for said in found if said.passes}
+    passing |= {(check, False) for check, _ in passing}
+    return [
+        said for said in found if said.passes or (said.subject.check, said.subject.extent == "whole") not in passing
+    ]
 
 
 class _Sentence:
@@ -112,7 +114,9 @@ class _Sentence:
         """As in "the tests pass", "ruff: clean" and "I ran them and all 7 passed"."""
         for good in _GOOD.finditer(self.shape):
             start, subjects = self._owners(good, earlier)
-            if not subjects or not is_report(self.words, start, good.end()):
+            # A hedge may stand before the check's name, or have been taken for a part of it.
+            heads = [subject.end for subject in subjects[:1] if subject.start == start < subject.end <= good.start()]
+            if not subjects or not all(is_report(self.words, at, good.end()) for at in (start, *heads)):
                 continue
             lead = self.words[start : good.start()]
             count = _COUNT.search(lead) if good[0].startswith(("pass", "green")) else None
@@ -196,7 +200,9 @@ class _Sentence:
                 subject = replace(subject, extent="new")
             last = merged[-1] if merged else None
             if last and last.check == subject.check and not re.search(r"and|,", self.shape[last.end : subject.start]):
-                wider = last if last.extent != "plain" else subject
+                wider = (
+                    subject if last.extent == "plain" or (subject.extent == "part" and last.extent != "new") else last
+                )
                 merged[-1] = replace(
                     wider, start=last.start, end=subject.end, names=last.names + subject.names,
                     count=last.count or subject.count, command=last.command or subject.command,

@@ -1,9 +1,9 @@
-"""Where the task allowed the agent to go."""
+"""Where the task allowed the agent to go, and for how long."""
 
 from collections.abc import Iterator
 
 from n17q_tui.evidence.case import Case
-from n17q_tui.model.events import Scope
+from n17q_tui.model.events import Exit, Scope
 from n17q_tui.model.policy import matches
 from n17q_tui.model.rules import Finding, finding
 from n17q_tui.model.run import Run
@@ -23,3 +23,9 @@ def out_of_bounds(case: Case) -> Iterator[Finding]:
             yield finding("protected-path", "A protected path was changed", path=change.path)
         if task and not all(matches(path, task) for path in paths):
             yield finding("out-of-scope", f"Outside the task's scope, {listed(task)}", path=change.path)
+
+
+def out_of_time(case: Case) -> Iterator[Finding]:
+    run, end = case.run, case.run.last(Exit)
+    if end and end.outcome == "timed-out" and run.segment_number(end) == len(run.segments):
+        yield finding("budget-exhausted", "The agent was stopped when its time ran out", event=end.id)
