@@ -63,7 +63,7 @@ class Objects:
         return run_git(args, cwd=self.path, env={**ours, **(env or {})}, stdin=stdin, check=check)
 
     def has(self, oid: str) -> bool:
-        return oid in self._repo
+        return self._repo.odb.exists(oid)
 
     def tree_of(self, commit: str) -> str:
         return self._object(commit).read_raw()[5:45].decode()

@@ -1,17 +1,15 @@
 """Many new objects, written as a few packs. A file for each takes several times as long."""
 
-import contextlib
 import hashlib
 import struct
 import zlib
-from collections.abc import Iterator
 
 from pygit2.enums import ObjectType
 
 from n17q_tui.git.objects import Objects
 from n17q_tui.git.trees import Rows, data_of, rows_of
 
-PACK_SIZE = 4 << 20
+PACK_SIZE = 2 << 20
 """The bytes of objects that are gathered in memory before they are written."""
 _FEWEST = 100
 """Fewer objects than this are written loose, as git itself does, since each pack slows every later look-up."""
@@ -56,13 +54,6 @@ class Packer:
         self._waiting[oid] = (kind, data)
         self._size += len(data)
         return oid
-
-
-@contextlib.contextmanager
-def packing(objects: Objects) -> Iterator[Packer]:
-    packer = Packer(objects)
-    yield packer
-    packer.flush()
 
 
 def _pack(found: list[tuple[ObjectType, bytes]]) -> bytes:

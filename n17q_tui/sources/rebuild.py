@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from n17q_tui.git.objects import Objects, unified
-from n17q_tui.git.packing import packing
+from n17q_tui.git.packing import Packer
 from n17q_tui.git.trees import edited
 from n17q_tui.model.change import EMPTY_TREE, EXECUTABLE, REGULAR, Entry, bytes_of, text_of
-from n17q_tui.model.events import Event
+from n17q_tui.model.events import Edit, Event
 from n17q_tui.model.text import listed
 from n17q_tui.sources.known import Unknowns, is_partial, joined
 from n17q_tui.sources.logs import Conversation
@@ -30,6 +30,13 @@ class Write(Struct, frozen=True):
 
     before: str | None
     after: str | None
+
+
+class _Kept(Struct, frozen=True):
+    """A Write that has gone to the object database."""
+
+    blob: str | None
+    patch: str
 
 
 @dataclass
@@ -123,33 +130,32 @@ def rebuild(
     conversation: Conversation, objects: Objects, base: str | None = None, ignored: Sequence[str] = ()
 ) -> Rebuilt:
     """Without a base tree, the trees hold only the files that were edited."""
-    replay, writes, refused = Replay(objects, base), {}, set()
+    replay, packer = Replay(objects, base), Packer(objects)
+    writes: dict[str, Write | _Kept] = {}
+    refused = set()
     for event in conversation.written:
-        old_path = event.old_path if fits_tree(event.old_path or "") else None
-        edit = replace(conversation.edits[event.key], path=event.path, old_path=old_path)
+        edit = replace(conversation.edits[event.key], path=event.path, old_path=_old_path(event))
         if not fits_tree(event.path):
             refused.add(event.path)
         elif event.path not in ignored and (write := replay.apply(edit)):
-            writes[event.key] = (edit, write)
-    with packing(objects) as packer:
-
-        def entry(text: str | None, mode: int = REGULAR) -> Entry | None:
-            return None if text is None else Entry(packer.write_blob(replay.data(text)), mode)
-
-        originals = {} if base else {path: entry(text) for path, text in replay.originals.items()}
-        tree = base_tree = base or edited(packer, EMPTY_TREE, originals)
-        events, placed = list(conversation.events), originals
-        for at, logged in enumerate(events):
-            if logged.key in writes:
-                edit, write = writes.pop(logged.key)
-                source = edit.old_path or edit.path
-                old = objects.entry(base, source) if base and source not in placed else placed.get(source)
-                mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
-                changes = {source: None} | {edit.path: entry(write.after, mode)}
-                tree = edited(packer, tree, changes)
-                placed |= changes
-                patch = unified(replay.data(write.before), replay.data(write.after))
-                events[at] = replace(logged, tree=tree, patch=patch)
+            # A later edit may reveal more of a partial text. Any other need not stay in memory.
+            waits = is_partial(write.before or "") or is_partial(write.after or "")
+            writes[event.key] = write if waits else _keep(write, replay, packer)
+    originals = {} if base else replay.originals
+    placed = {p: None if t is None else Entry(packer.write_blob(replay.data(t))) for p, t in originals.items()}
+    tree = base_tree = base or edited(packer, EMPTY_TREE, placed)
+    events = list(conversation.events)
+    for at, logged in enumerate(events):
+        if type(logged) is Edit and (done := writes.get(logged.key)):
+            kept = _keep(done, replay, packer) if isinstance(done, Write) else done
+            source = _old_path(logged) or logged.path
+            old = objects.entry(base, source) if base and source not in placed else placed.get(source)
+            mode = EXECUTABLE if old and old.mode == EXECUTABLE else REGULAR
+            changes = {source: None} | {logged.path: Entry(kept.blob, mode) if kept.blob else None}
+            placed |= changes
+            tree = edited(packer, tree, changes)
+            events[at] = replace(logged, tree=tree, patch=kept.patch)
+    packer.flush()
     sentences = {
         "The log shows only some lines of {}.": replay.partial_files(),
         "Something besides the logged edits also changed {}.": sorted(replay.drifted),
@@ -159,6 +165,15 @@ def rebuild(
     }
     gaps = tuple(sentence.format(listed(paths)) for sentence, paths in sentences.items() if paths)
     return Rebuilt(base_tree=base_tree, final_tree=tree, events=events, gaps=gaps)
+
+
+def _keep(write: Write, replay: Replay, packer: Packer) -> _Kept:
+    after = replay.data(write.after)
+    return _Kept(None if write.after is None else packer.write_blob(after), unified(replay.data(write.before), after))
+
+
+def _old_path(edit: Edit) -> str | None:
+    return edit.old_path if fits_tree(edit.old_path or "") else None
 
 
 def _unix(text: str) -> str:

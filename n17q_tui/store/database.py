@@ -2,11 +2,9 @@
 
 import contextlib
 import fcntl
-import secrets
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,12 +13,14 @@ from sqlalchemy.exc import DBAPIError
 from sqlmodel import SQLModel
 
 from n17q_tui.model.errors import BadInput
-from n17q_tui.model.events import LEDGER, AnyEvent, Event, Step, kind_of, trees_of
+from n17q_tui.model.events import LEDGER, AnyEvent, Event, Step, kind_of
 from n17q_tui.model.review import Summary
 from n17q_tui.model.run import Run
 from n17q_tui.model.text import storable
 from n17q_tui.store import sealing
+from n17q_tui.store.chain import Chain, batches
 from n17q_tui.store.folder import StoreFolder
+from n17q_tui.store.folding import unfolded
 from n17q_tui.store.migrations import FORMAT, format_of, migrate
 from n17q_tui.store.tables import EventRow, NoteRow, RunRow
 
@@ -28,10 +28,8 @@ from n17q_tui.store.tables import EventRow, NoteRow, RunRow
 RUNS, EVENTS, NOTES = (SQLModel.metadata.tables[str(t.__tablename__)] for t in (RunRow, EventRow, NoteRow))
 
 _LEDGER = [kind_of(kind) for kind in LEDGER]
-_PAGE = 1000
+_PAGE = 500
 """The events that are read at a time, which takes a few milliseconds."""
-_BATCH = 200
-"""The events that are written at a time."""
 
 Hold = Callable[[str, set[str]], None]
 _decode_lines: Callable[[bytes], Sequence[Event]] = msgspec.json.Decoder(AnyEvent).decode_lines
@@ -99,13 +97,16 @@ class Store:
 
     def raw(self, run_id: str, event: Event) -> bytes:
         """The source's own records of an event."""
-        query = select(EVENTS.c.position, EVENTS.c.raw).where(EVENTS.c.run == run_id, EVENTS.c.key == event.key)
-        return bytes(max(((row[0], row[1]) for row in self._rows(query) if row[1]), default=(0, b""))[1])
+        columns = select(EVENTS.c.position, EVENTS.c.raw, EVENTS.c.body)
+        rows = self._rows(columns.where(EVENTS.c.run == run_id, EVENTS.c.key == event.key))
+        _, raw, body = max((tuple(row) for row in rows if row[1]), default=(0, b"", b""))
+        return unfolded(raw, body)
 
     def steps(self, run_id: str) -> list[Step]:
         """Every event with its raw record."""
-        query = select(EVENTS.c.id, EVENTS.c.raw).where(EVENTS.c.run == run_id).order_by(EVENTS.c.position)
-        raws = {event_id: raw for event_id, raw in self._rows(query) if raw}
+        query = select(EVENTS.c.id, EVENTS.c.raw, EVENTS.c.body).where(EVENTS.c.run == run_id)
+        rows = self._rows(query.order_by(EVENTS.c.position))
+        raws = {event_id: unfolded(raw, body) for event_id, raw, body in rows if raw}
         return [Step(event, raws.get(event.id, b"")) for event in self.run(run_id).events]
 
     def length(self, run_id: str) -> int:
@@ -145,32 +146,19 @@ class Store:
             tail = select(EVENTS.c.position, EVENTS.c.digest).where(EVENTS.c.run == run_id)
             length, digest = connection.execute(tail.order_by(EVENTS.c.position.desc()).limit(1)).first() or (0, b"")
             last_id = connection.scalar(select(RUNS.c.last_id).where(RUNS.c.id == run_id)) or 0
-            position, trees = length, set()
-            statement = str(insert(EVENTS).compile(self._engine))
-            for batch in _batches(steps):
-                known, rows = self._known(run_id, [storable(step.event.key) for step in batch]), []
-                for step in batch:
-                    key = storable(step.event.key) or secrets.token_hex(8)
-                    event_id, stored = known.get(key) or (last_id + 1, b"")
-                    # What n17q itself does happens now. A log that gives no time leaves it unknown.
-                    at = step.event.at if step.event.key else step.event.at or time.time()
-                    event, body = sealing.sealed(msgspec.structs.replace(step.event, id=event_id, key=key, at=at))
-                    if body == stored:
-                        continue
-                    raw = sealing.raw_of(step.raw)
-                    position, last_id = position + 1, max(last_id, event_id)
-                    digest, known[key] = sealing.chained(digest, body, raw), (event_id, body)
-                    rows.append((run_id, position, event_id, key, kind_of(event), body, digest, raw))
-                    trees |= trees_of(event)
+            chain, statement = Chain(run_id, length, last_id, digest), str(insert(EVENTS).compile(self._engine))
+            for batch in batches(steps):
+                if added := chain.add(batch, self._known(run_id, batch) if length else {}):
+                    connection.exec_driver_sql(statement, [row for _, row in added])
+                for event, _ in added:
                     wrote(event)
-                if rows:
-                    connection.exec_driver_sql(statement, rows)
-            if position > length:
-                self._hold(run_id, trees)
-                changed = {"length": position, "last_id": last_id, "updated": time.time(), "summary": None}
+            if chain.length > length:
+                self._hold(run_id, chain.trees)
+                changed = {"length": chain.length, "last_id": chain.last_id, "updated": time.time(), "summary": None}
                 connection.execute(update(RUNS).where(RUNS.c.id == run_id).values(changed))
 
-    def _known(self, run_id: str, keys: list[str]) -> dict[str, tuple[int, bytes]]:
+    def _known(self, run_id: str, steps: list[Step]) -> dict[str, tuple[int, bytes]]:
+        keys = [storable(step.event.key) for step in steps]
         query = select(EVENTS.c.position, EVENTS.c.key, EVENTS.c.id, EVENTS.c.body)
         rows = self._rows(query.where(EVENTS.c.run == run_id, EVENTS.c.key.in_(keys)))
         return {key: (event_id, body) for _, key, event_id, body in sorted(rows, key=lambda row: row[0])}
@@ -217,14 +205,6 @@ class Store:
         with (self.folder.path / "prepare.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             self.folder.database.chmod(0o600)
-            # A raw record fills several pages of the usual size, and each page costs system calls.
-            connection.exec_driver_sql("PRAGMA page_size = 65536")
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
             with self.writing():
                 migrate(connection)
-
-
-def _batches(steps: Iterable[Step | Event]) -> Iterator[list[Step]]:
-    rest = (step if isinstance(step, Step) else Step(step) for step in steps)
-    while batch := list(islice(rest, _BATCH)):
-        yield batch

@@ -1,11 +1,16 @@
+import json
 import shutil
 import sqlite3
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from n17q_tui.model.change import Entry
 from n17q_tui.model.errors import BadInput
 from n17q_tui.model.events import Command, Message, Origin, Prompt, Step, Version
+from n17q_tui.store import chain, database
+from n17q_tui.store.folding import folded, unfolded
 from n17q_tui.store.sealing import chained
 
 
@@ -35,9 +40,7 @@ def test_rows_are_hash_chained(project):
     start(project, desk)
     desk.store.append("abc", [Step(Message(text="Hi"), b"raw")])
     digest = b""
-    rows = sqlite3.connect(desk.folder.database).execute(
-        "SELECT body, raw, digest FROM event ORDER BY position"
-    )
+    rows = sqlite3.connect(desk.folder.database).execute("SELECT body, raw, digest FROM event ORDER BY position")
     for body, raw, stored in rows:
         digest = chained(digest, body, raw)
         assert stored == digest
@@ -51,6 +54,47 @@ def test_a_failed_transaction_writes_nothing(project):
         desk.store.append("abc", [Message(text="Hi")])
         raise RuntimeError
     assert desk.store.length("abc") == 3
+
+
+def test_a_trace_is_the_same_across_batches_and_pages(project, monkeypatch):
+    monkeypatch.setattr(chain, "BATCH_STEPS", 2)
+    monkeypatch.setattr(database, "_PAGE", 3)
+    desk = project.desk()
+    start(project, desk)
+    said = [Message(key=f"m{n}", text=f"é\n{n}") for n in range(7)]
+    assert len(desk.store.append("abc", iter([*said, said[0], Message(key="m1", text="amended")]))) == 8
+    assert desk.store.append("abc", said[2:]) == []
+    texts = {event.id: event.text for event in desk.store.run("abc").all(Message)}
+    assert list(texts.items()) == [(n + 4, "amended" if n == 1 else f"é\n{n}") for n in range(7)]
+
+
+def test_a_run_that_is_interrupted_between_batches_stores_nothing(project):
+    def steps():
+        yield from (Message(text="Hi") for _ in range(2 * chain.BATCH_STEPS))
+        raise KeyboardInterrupt
+
+    desk = project.desk()
+    with pytest.raises(KeyboardInterrupt):
+        desk.store.create("abc", "source", steps())
+    assert desk.store.ids() == []
+    assert sqlite3.connect(desk.folder.database).execute("SELECT count(*) FROM event").fetchone() == (0,)
+
+
+def test_an_output_is_stored_once_and_its_raw_record_comes_back_whole(project):
+    desk, output = project.desk(), 'a "line" of output\n' * 50
+    start(project, desk)
+    raw = json.dumps({"content": output, "longer": output + "!", "stdout": output}).encode()
+    (event,) = desk.store.append("abc", [Step(Command(key="call", command="ls", output=output), raw)])
+    (kept,) = sqlite3.connect(desk.folder.database).execute("SELECT raw FROM event WHERE key = 'call'").fetchone()
+    assert kept.count(b"of output") == 50
+    desk.store.append("abc", [Command(key="call", command="ls", output="amended, with no record")])
+    assert desk.store.raw("abc", event) == desk.store.steps("abc")[-1].raw == raw
+
+
+@given(st.lists(st.sampled_from([b"", b'"', b"\xff", b'"' + b"a" * 150, b'"' + b"a" * 200 + b'"'])).map(b"".join))
+def test_folding_loses_only_a_byte_that_is_no_text(raw):
+    body = b'{"kind":"read","output":"%b"}' % (b"a" * 200)
+    assert unfolded(folded(raw, body), body) == raw.replace(b"\xff", "\ufffd".encode())
 
 
 def test_lone_surrogates_are_spelt_out(project):

@@ -6,13 +6,14 @@ import weakref
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
 from n17q_tui.model.errors import BadInput
 
-_IN_MEMORY = 1 << 20
-"""The bytes of output that a shelf holds before it moves to a file."""
+_IN_MEMORY = 1 << 18
+"""The bytes of output that a shelf gathers before it writes them."""
 
 
 class Line(Struct, frozen=True, gc=False):
@@ -56,18 +57,32 @@ class Shelf:
     """Holds texts in a private file that has no name, and so goes with the process."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY)  # noqa: SIM115 - lives as long as its texts
-        weakref.finalize(self, self._file.close)
-        self._size = 0
+        self._file: IO[bytes] | None = None
+        self._filed = 0
+        self._newest = bytearray()
 
     def put(self, text: str) -> "Shelved":
-        start = self._file.seek(self._size)
-        self._size += self._file.write(text.encode("utf-8", "surrogatepass"))
-        return Shelved(self, start, self._size - start)
+        if len(self._newest) > _IN_MEMORY:
+            self._file_newest()
+        start, data = self._filed + len(self._newest), text.encode("utf-8", "surrogatepass")
+        self._newest += data
+        return Shelved(self, start, len(data))
 
     def take(self, start: int, size: int) -> str:
-        self._file.seek(start)
-        return self._file.read(size).decode("utf-8", "surrogatepass")
+        if self._file and start < self._filed:
+            return os.pread(self._file.fileno(), size, start).decode("utf-8", "surrogatepass")
+        return self._newest[start - self._filed : start - self._filed + size].decode("utf-8", "surrogatepass")
+
+    def _file_newest(self) -> None:
+        try:
+            if self._file is None:
+                self._file = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as its texts
+                weakref.finalize(self, self._file.close)
+            self._filed += self._file.write(self._newest)
+            self._file.flush()
+        except OSError as error:
+            raise BadInput(f"A large log needs room in the temporary folder: {error.strerror}.") from None
+        self._newest.clear()
 
 
 class Shelved(Struct, frozen=True, gc=False):

@@ -57,7 +57,7 @@ class Transcript:
 
     def enter(self, folder: str) -> None:
         """The first folder is the project's; the agent may move on from it."""
-        if folder:
+        if folder and folder != self.folder:
             self.cwd, self.folder = self.cwd or folder, folder
 
     def add(self, event: Prompt | Message | Plan | Notice, record_id: str = "") -> str:

@@ -172,6 +172,26 @@ def test_other_files_and_overlong_lines_are_refused(tmp_path, monkeypatch):
         read_log(claude().say("x" * 2000).save(tmp_path / "long.jsonl"))
 
 
+def test_outputs_and_records_that_waited_on_disk_come_back(tmp_path):
+    log, outputs = ClaudeLog().prompt("Go"), [f"é {n}\n" * 900 for n in range(150)]
+    for output in outputs:
+        log.run("make", output)
+    path = log.save(tmp_path / "log.jsonl")
+    lines, (conversation,) = path.read_bytes().splitlines(keepends=True), read_log(path)
+    path.write_bytes(b"".join(lines) + b"the log grows\n")
+    ran = [step for step in conversation.steps if isinstance(step.event, Command)]
+    assert [step.event.output for step in ran] == outputs
+    assert b"".join(step.raw for step in ran) == b"".join(lines[-2 * len(outputs) :])
+
+
+def test_a_log_that_is_rewritten_while_it_is_read_is_refused(tmp_path):
+    path = claude().save(tmp_path / "log.jsonl")
+    (conversation,) = read_log(path)
+    path.write_bytes(path.read_bytes().replace(b"Fix it", b"Fax it"))
+    with pytest.raises(BadInput, match="rewritten"):
+        list(conversation.filled(conversation.events))
+
+
 def fields(value):
     for key in list(value) if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
         yield value, key
