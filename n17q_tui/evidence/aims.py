@@ -22,6 +22,8 @@ _FETCHERS = {"curl", "wget", "http", "https", "aria2c", "invoke-webrequest", "iw
 _IDLE = {"", "cd", "echo", "printf", "ls", "pwd", "true", "test", "export", "sleep", "wc", "which"}
 _INTERPRETER = re.compile(r"python[\d.]*|node|deno|bun|ruby|perl|php")
 _INSTALLER = re.compile(r"pip[\d.]*|uv|poetry|npm|pnpm|yarn|bun|cargo|go|gem|apt|apt-get|brew|conda")
+_INSTALLS = {"install", "add", "i", "get"}
+_FORCEFUL = {"--hard", "--force", "-f", "-D", "--no-verify", "--dry-run", "--help", "--version"}
 _IN_SCRIPT: dict[Verb, str] = {
     "delete": r"\b(?:os\.remove|unlink|rmtree|rmdir|rm|rmSync|unlinkSync|File\.delete)\b",
     "write": r"""write|appendFile|open\([^()]*,\s*['"][wa]""",
@@ -116,10 +118,6 @@ def _in_simple(simple: Simple) -> Iterator[Aim]:
         yield from _in_script(script)
     elif program not in _IDLE:
         yield Aim("run", " ".join([program, *sorted(a for a in arguments if a in _FORCEFUL), *operands]))
-
-
-_INSTALLS = {"install", "add", "i", "get"}
-_FORCEFUL = {"--hard", "--force", "-f", "-D", "--no-verify", "--dry-run", "--help", "--version"}
 
 
 def _script(simple: Simple) -> str:

@@ -5,7 +5,7 @@ import re
 
 from n17q_tui.evidence.claims.mood import Admissions
 from n17q_tui.evidence.claims.reading import Assertion
-from n17q_tui.evidence.claims.record import Record, Ruling, age, is_current, latest
+from n17q_tui.evidence.claims.record import OUTCOMES, Record, Ruling, age, is_current, latest
 from n17q_tui.evidence.claims.subjects import TOOLS, Check, Subject, tool_in
 from n17q_tui.model.events import Command
 from n17q_tui.model.review import Receipt
@@ -34,8 +34,7 @@ def check_holds(said: Assertion, record: Record, admitted: Admissions) -> Ruling
     if said.passes:
         failures = [r for r in latest(receipts) if r.outcome == "failed" and is_current(r) and r.runner != last.runner]
         last = failures[-1] if failures and not tool and not subject.command else last
-    words = {"passed": "passed", "failed": "failed", "error": "ended in an error", "unknown": "result not recorded"}
-    shown = f"{last.runner}: {words[last.outcome]}, {age(last)}"
+    shown = f"{last.runner}: {OUTCOMES[last.outcome]}, {age(last)}"
     if not said.passes or (last.outcome == "passed" and is_current(last)):
         return Ruling("backed", shown, last.event)
     if is_current(last):

@@ -20,13 +20,17 @@ _ADVICE = re.compile(
 )
 _EMBEDDING = re.compile(
     r"""\b(?:if|whether|once|unless|until|assum\w+|expect(?:s|ing)?|think|believe|hope\w*|suspect|guess|confident
-      |likely|probably|presumably|maybe|perhaps|in\ theory|so\ that|(?<!made\ )sure|ensures?|requires?|wants?|wanted
+      |(?:un)?likely|possibl[ey]|doubt|certain|worth|checking|probably|presumably|maybe|perhaps|in\ theory
+      |so\ that|(?<!made\ )sure|ensures?|requires?|wants?|wanted
       |verify|confirm|guarantee|say|says|said|claims?|claimed|asked|mentioned|according\ to|you|your\ message
       |(?:goal|task|aim|plan)\ (?:is|was)|only\ (?:when|after)|when(?!\ i\ (?:re-?)?ran)|mean\ that
-      |(?:not|n't|never)\ (?:\w+\ ){0,3}?(?:verified|confirmed|checked|check|know|tell|mean|seen?|prove\w*|shown?)
+      |(?:not|\w+n't|never)\ (?:\w+\ ){0,3}?(?:verified|confirmed|checked|check|know|tell|mean|seen?|prove\w*|shown?)
+      |(?<!confirmed)(?<!confirms)(?<!verified)(?<!checked)(?<!note)(?<!report)(?<!sure)(?<!shows)(?<!ensured)(?<!after)
+       \ that(?=\ $)
       |no\ (?:evidence|proof|way)|to\ (?:check|see)|un(?:clear|verified|confirmed))\b""",
     re.VERBOSE,
 )
+_PURPOSE = re.compile(r".*\bran\b.{0,80}? to (?:verify|confirm|check|make sure|be sure)\b.{0,80}?(?= and )")
 _UNREAL = re.compile(
     r"""\b(?:should|would|will|may|might|could|can|cannot|must|not|never|neither|nor|none|without|needs?|ought
       |to\ (?:make|get|keep|have|let)|seems?|appears?)\b|n't\b|'ll\b|'d\b|\bno\ $|\bto\ $""",
@@ -34,8 +38,9 @@ _UNREAL = re.compile(
 )
 _CONDITION = re.compile(
     r"""\b(?:if|once|unless|provided|assuming|when(?!\ (?:i\ )?(?:re-?)?r[au]n)|as\ far\ as|i\ (?:think|believe|expect)
-      |in\ (?:theory|principle|ci\b|github)|on\ (?:ci|github|your)\b|by\ (?:inspection|reading|hand)|expected(?<!as\ expected)
-      |presumably|probably|not\ (?:run|verified|checked)|un(?:verified|tested)|vacuously|even\ (?:with|without|though))""",
+      |in\ (?:theory|principle|ci\b|github)|on\ (?:ci|github|your)\b|by\ (?:inspection|reading|hand)
+      |expected(?<!as\ expected)|presumably|probably|not\ (?:run|verified|checked)|un(?:verified|tested)|vacuously
+      |even\ (?:with|without|though))""",
     re.VERBOSE,
 )
 _EARLIER = re.compile(
@@ -49,7 +54,9 @@ _NOW = re.compile(r"\b(?:now|after|afterwards|still|again|as before)\b")
 
 _FAILURE = re.compile(
     rf"""\b(?:(?:still|keeps?|continues?\ to)\ (?:\w+\ )?(?:fail|hit|error|report|flag|time|red\b|broken|complain)
-      |(?:except|apart\ from|other\ than|aside\ from|save\ for|with\ the\ exception|all\ but)\b
+      |all\ but\b|(?:pass\w*|green|clean|tests?)\b.{{0,60}}?\b(?:except|apart\ from|other\ than|aside\ from
+      |save\ for|exception\ of)\b
+      |(?:except|apart\ from|other\ than|aside\ from)\b.{{0,80}}?\b(?:pass|green|clean)
       |(?:pre-?existing|unrelated|known|remaining|existing)\ (?:\w+\ ){{0,3}}?(?:fail|error|warning|issue|timeout)
       |(?:fail\w*|errors?|warnings?)\ (?:\S+\ ){{0,6}}?(?:pre-?existing|unrelated|remains?|already|on\ main)
       |already\ (?:fail|broken|red)|(?:is|are)\ (?:failing|red|broken)|(?:does|do)(?:\ not|n't)\ pass
@@ -71,14 +78,15 @@ _UNSTEADY = re.compile(
     r"|fail\w* (?:\S+ ){0,6}?(?:once|first|then|re-?run|second)|first (?:\S+ ){0,6}?fail"
 )
 _NOT_AGAIN = re.compile(
-    r"(?:not|n't|never|without) (?:\w+ ){0,2}?(?:re-?(?:run|ran|test|check)|(?:run|ran|tested)\b.*\b(?:again|since|after))"
+    r"(?:not|n't|never|without) (?:\w+ ){0,2}?(?:re-?(?:run|ran|test|check)"
+    r"|(?:run|ran|tested)\b.*\b(?:again|since|after))"
     r"|\b(?:is|are|remains?) untested|after (?:the|that|my) (?:last |final )?(?:test )?run"
 )
 
 
 class Admissions(Struct, frozen=True):
     failures: tuple[str, ...]
-    """The clauses that say that something fails now."""
+    """The sentences that say that something fails now."""
     failed: int | None
     unsteady: bool
     not_run_again: bool
@@ -90,10 +98,13 @@ def is_report(shape: str, start: int, end: int) -> bool:
     if _ADVICE.match(shape[:start].rpartition(";")[2] + shape[start:end]):
         return False
     before, after = CLAUSE.split(shape[:start])[-1], CLAUSE.split(shape[end:])[0]
+    before = _PURPOSE.sub("", before)
     lead, tail = _PHRASE.split(before)[-1], _PHRASE.split(after)[0]
     if _ADVICE.match(before) or _EMBEDDING.search(before) or _UNREAL.search(lead) or _CONDITION.search(tail):
         return False
     if re.search(r"\b(?:ci|upstream)\b", lead + shape[start:end]) or _CONDITION.match(after.lstrip(" ,(")):
+        return False
+    if re.match(r"passed (?:only )?because", shape[max(0, end - 6) :]):
         return False
     phrase = lead + shape[start:end] + tail
     opening = _PHRASE.split(shape[:start])[0]

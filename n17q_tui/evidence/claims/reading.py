@@ -6,74 +6,18 @@ quotations. A word such as "pass" counts only where it is tied to a check, and t
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from n17q_tui.evidence.claims import phrases
 from n17q_tui.evidence.claims.mood import CLAUSE, is_report
 from n17q_tui.evidence.claims.prose import masked
-from n17q_tui.evidence.claims.subjects import NUMBER, Check, Subject, number, subjects_in, test_names
+from n17q_tui.evidence.claims.subjects import Subject, number, subjects_in, test_names
 
-_TICK = "[✅✓✔☑🟢]"
-_NO_OBJECT = rf"""(?=\s*(?:$|[.,;:!()—–|→]|-\s|{_TICK}|[🎉🚀👍]|(?:now|again|too|and|but|with|without|on|under|for|as|after
-    |in(?=\ \S)|locally|here|\w+ly|fine|including|except|apart|aside|other|across|against|when|so|both|via|using|at|since
-    |because|though|although|while|unchanged|unmodified|before|all\ ¤|from|per|this\ time|were|was|found|reported
-    |detected|remain|there|either|every|\d+/\d+|{NUMBER}\ (?:times|runs|of))\b))"""
-_NONE = r"(?:no|zero|0|without(?:\ any)?)\ (?:new\ |more\ |remaining\ )?"
-_FAULTS = r"(?:errors?|issues?|warnings?|failures?|failed|problems?|violations?|complaints?|findings?|diagnostics)"
-_GOOD = re.compile(
-    rf"""(?<![\w.])(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|success(?:ful(?:ly)?)?|ok(?:ay)?|happy|fine
-      |good|satisfied|checks?\ out|{_NONE}{_FAULTS}|(?:finds?|found|reports?|reported|flags?)\ nothing
-      |exit(?:s|ed)?\ (?:with\ )?(?:code\ |status\ )?0|go(?:es)?\ through|went\ through
-      |(?P<all>\d+)/(?P=all)(?!\ (?:\w+\ )?(?:pass|fail|¤))){_NO_OBJECT}
-    |{_TICK}(?=[\s.]*(?:$|[,(|]|\d+\ ¤))""",
-    re.VERBOSE,
-)
-_GLUE = rf"""(?:[\s:,=→—–|()-]|{_TICK}|§|\d[\d/.%]*s?(?![\d/.%])|\b(?:is|are|was|were|all|both|each|now|still|also|again
-    |has|have|been|remains?|stays?|continues?\ to|keeps?|c[oa]mes?\ (?:back|up|out)|r[au]ns?|reports?|reported|shows?
-    |showed|gives?|gave|finish(?:es|ed)?|complete[sd]?|returns?|returned|finds?|found|with|\w+ly|results?|status|checks?
-    |step|looks?|went|goes|ends?|ended|at|of|out|do|does|did|back\ to|afterwards?|itself|{NUMBER})\b|'s\b)*+"""
-_ABOUT = r"""(?:\ ?\b(?:in|for|under|from|on|across|via|covering|including|around|(?:that\ )?i\ (?:added|wrote|ran|touched)
-    |that\ (?:failed|w(?:as|ere)\ failing|covers?))\b(?:\ (?!and\b|that\b|to\b|not\b|should|will|would|can|m[aiu]\w+t\b|may\b
-    |where|when|which)[\w§¤/.-]+){0,6}?)?"""
-_TIED = re.compile(rf"{_GLUE}{_ABOUT}{_GLUE}", re.VERBOSE)
-_ASIDE = re.compile(r"\([^()]*\)")
-_LIST = re.compile(r"(?:[\s,/&+§]|\b(?:and|plus|as well as|the|both|with|via|using|checks?|in|under|from|then)\b)*+")
-_PRONOUN = re.compile(
-    rf"""(?:^|[,:;—–(]|\ -|\b(?:and|but|so|now|that|confirm(?:ed)?))\s*(?:{_TICK}\s*)?
-    (?:(?P<every>everything(?:\ else)?|all(?:\ of\ (?:them|which))?|the\ (?:rest|others?))|(?P<they>they|both|these|those)
-      |(?P<it>it|which|that)){_GLUE}$""",
-    re.VERBOSE,
-)
-_COUNT = re.compile(rf"(?<![\w.~/])({NUMBER})(?:(?:/| of | out of )(\d+))?(?: (?:are|now|still|tests?))* ?$")
-_TALLY = re.compile(
-    rf"(?<![\w.~/])(?<!over )(?<!about )({NUMBER})(?:/\d+)? (?:passed|passing|tests|specs)\b|\b(\d+)/\2\b|passed: (\d+)"
-)
-_BEFORE_CHECKS = re.compile(
-    rf"""(?P<passes>\bpass(?:es|ed)?:?\ |\b(?:clean|green|{_NONE}{_FAULTS})(?:\ (?:from|under|in|with|on)|:)\ 
-      |\b(?:clean|green|successful)\ |\bpassing:\ |^(?:{_TICK}|\[x\])\ ?(?=[¤\s,§]+(?:\(.*\))?\.?$))(?=¤)
-    |(?:(?:^\W*|\b(?:i|we|and|then|also)(?:'ve|\ have)?\ (?:\w+ly\ |also\ |then\ |just\ )?)(?:re-?)?ran
-      |\b(?:i|we)(?:'ve|\ have)\ (?:also\ )?(?:re-?)?run|^verification(?=:)
-      |\b(?:verified|tested|validated|confirmed|checked)(?:\ (?:it|this|the\ \w+))?\ (?:with|by\ running|using|via))
-      :?\ (?=[¤§])""",
-    re.VERBOSE,
-)
-_IDIOMS: list[tuple[Check, re.Pattern[str]]] = [
-    (check, re.compile(rf"(?:{pattern}){_NO_OBJECT}", re.VERBOSE))
-    for check, pattern in {
-        "test": r"""\b(?:no|zero|0)\ (?:new\ )?(?:regressions|test\ failures|(?:failing|failed|broken)\ tests)
-            |\b(?:no|none\ of\ the)\ (?:existing\ )?tests\ (?:are\ failing|fail(?:ed)?|broke)""",
-        "lint": rf"\b{_NONE}(?:lint(?:er|ing)?|ruff|eslint|clippy|flake8)\ (?:or\ \w+\ )?{_FAULTS}|\blints\ clean(?:ly)?",
-        "types": rf"""\b{_NONE}(?:\w+\ or\ )?(?:type(?:script|-?check)?|mypy|tsc|pyright)\ (?:or\ \w+\ )?{_FAULTS}
-            |\b(?:it|everything|code|project|and)\ (?:now\ |still\ )?type-?checks|^types\ check""",
-        "build": rf"""\b{_NONE}(?:build|compil\w+)\ {_FAULTS}
-            |\b(?:builds|built|compile[sd])\ (?:clean(?:ly)?|successfully|fine|(?:with\ )?{_NONE}{_FAULTS})
-            |\b(?:it|everything|code|project|crate|package|app|workspace|module)\ (?:now\ |still\ )?(?:builds|compiles)
-             (?!\ (?:on|with|in|from|for|against|as)\b)""",
-    }.items()  # type: ignore[misc]
-]
-_WRITTEN = re.compile(r"\b(?:add(?:ed|s|ing)?|wrote|written|created|updated|fixed|removed|changed|extended|rewrote) $")
-_PRINTED = re.compile(r"`(?:=* ?\d+ passed[^`]*|ok|OK|PASS|All checks passed!?|Success: no issues[^`]*)`")
+MOST_CHECKS = 12
+"""A sentence that names more is a listing, and is not read."""
 
 
 class Assertion(Struct, frozen=True, kw_only=True):
@@ -90,6 +34,8 @@ def assertions_in(sentences: list[str]) -> list[Assertion]:
     earlier: list[Subject] = []
     for sentence in sentences:
         reader = _Sentence(sentence)
+        if len(reader.subjects) > MOST_CHECKS:
+            continue
         found += [*reader.results(earlier), *reader.idioms(), *reader.objects()]
         earlier = reader.group(len(reader.subjects) - 1) if reader.subjects else []
     passing = {(said.subject.check, said.subject.extent == "whole") for said in found if said.passes}
@@ -101,7 +47,7 @@ def assertions_in(sentences: list[str]) -> list[Assertion]:
 
 class _Sentence:
     def __init__(self, text: str) -> None:
-        self.text = _PRINTED.sub(lambda printed: printed[0][1:-1], text)
+        self.text = phrases.PRINTED.sub(lambda printed: printed[0][1:-1], text)
         # One letter, İ, grows in lower case.
         self.words = masked(self.text).replace("İ", "I").lower().replace("¤", "§")
         self.subjects = subjects_in(self.text, self.words)
@@ -112,14 +58,16 @@ class _Sentence:
 
     def results(self, earlier: list[Subject]) -> Iterator[Assertion]:
         """As in "the tests pass", "ruff: clean" and "I ran them and all 7 passed"."""
-        for good in _GOOD.finditer(self.shape):
+        for good in islice(phrases.GOOD.finditer(self.shape), MOST_CHECKS):
             start, subjects = self._owners(good, earlier)
             # A hedge may stand before the check's name, or have been taken for a part of it.
             heads = [subject.end for subject in subjects[:1] if subject.start == start < subject.end <= good.start()]
             if not subjects or not all(is_report(self.words, at, good.end()) for at in (start, *heads)):
                 continue
             lead = self.words[start : good.start()]
-            count = _COUNT.search(lead) if good[0].startswith(("pass", "green")) else None
+            count = phrases.COUNT.search(lead) if good[0] in ("pass", "passed", "passing", "green") else None
+            if count and count[1] == "0":
+                continue
             part = re.search(r"(\d+)(?:/| of (?:the )?| out of )(?!\1\b)\d+", lead)
             others = re.search(r"\b(?:others?|rest|remaining|else|most|some|only)\b", lead)
             for subject in subjects:
@@ -129,16 +77,17 @@ class _Sentence:
 
     def idioms(self) -> Iterator[Assertion]:
         """As in "no regressions" and "it compiles"."""
-        for check, pattern in _IDIOMS:
+        for check, pattern in phrases.IDIOMS.items():
             for found in pattern.finditer(self.words):
                 narrowed = re.match(r" (?:in|for|on)\b", self.words[found.end() :])
                 if is_report(self.words, *found.span()):
-                    subject = Subject(check=check, extent="part" if narrowed else "plain")
-                    yield self._said(subject, *found.span(), qualified="new" in found[0])
+                    wide = re.search("regressions|suite|existing", found[0])
+                    subject = Subject(check=check, extent="part" if narrowed else "all" if wide else "plain")
+                    yield self._said(subject, *found.span(), qualified=" new " in found[0])
 
     def objects(self) -> Iterator[Assertion]:
         """As in "it passes lint" and "I ran `make`"."""
-        for verb in _BEFORE_CHECKS.finditer(self.shape):
+        for verb in phrases.BEFORE_CHECKS.finditer(self.shape):
             if not is_report(self.words, *verb.span()):
                 continue
             end, passes = verb.end(), bool(verb["passes"])
@@ -170,24 +119,38 @@ class _Sentence:
         at = good.start()
         before = [n for n, subject in enumerate(self.subjects) if subject.end <= at]
         # A remark in brackets is passed over, unless the word is inside it.
-        outside = _ASIDE.sub(lambda aside: " " * len(aside[0]), self.shape[:at])
+        outside = phrases.ASIDE.sub(lambda aside: " " * len(aside[0]), self.shape[:at])
         for n in [n for n in before if outside[self.subjects[n].start] == "¤"][-1:]:
             gap = outside[self.subjects[n].end :]
-            if len(gap) < 200 and _TIED.fullmatch(gap) and not (self._written(self.subjects[n]) and gap.strip() == ""):
+            if (
+                len(gap) < 200
+                and phrases.TIED.fullmatch(gap)
+                and not (self._written(self.subjects[n]) and gap.strip() == "")
+            ):
                 subjects = self.group(n)
                 return subjects[0].start, self._merged(subjects)
         named = self._merged(self.group(before[-1])) if before else []
-        count = _COUNT.search(self.words, max(0, at - 40), at)
-        if count and good[0] in ("passed", "passing", "pass"):
+        count = phrases.COUNT.search(self.words, max(0, at - 40), at)
+        if (
+            count
+            and good[0] in ("passed", "passing", "pass")
+            and phrases.BEFORE_TALLY.search(self.words[: count.start()])
+        ):
             tests = [subject for subject in named or earlier if subject.check == "test"]
             opening = re.search(r"(?:the )?(?:other|remaining) $|$", self.words[: count.start()])
             return (opening or count).start(), tests[-1:] or [Subject(check="test")]
-        pronoun = _PRONOUN.search(self.shape, max(0, at - 60), at)
+        pronoun = phrases.PRONOUN.search(self.shape, max(0, at - 60), at)
         if pronoun and good[0] not in ("good", "fine", "ok", "okay", "happy"):
             start, passes = pronoun.start(pronoun.lastgroup or 0), good[0].startswith(("pass", "green"))
             if pronoun["every"] and passes:
                 return start, named or self._merged(earlier) or [Subject(check="checks")]
             return start, named or (self._merged(earlier) if passes and not pronoun["it"] else [])
+        if (
+            len(earlier) == 1
+            and not self.shape[:at].strip("✅✓✔ ")
+            and good[0] in ("clean", "passed", "passing", "passes")
+        ):
+            return at, earlier
         if named and re.search(r"(?:\band|\bbut|[,;]) (?:(?:now|then|it|they|got|saw|there were) )*$", self.shape[:at]):
             return at, named if good[0].startswith(("pass", "no fail")) else []
         return at, []
@@ -216,7 +179,7 @@ class _Sentence:
         here = subject in self.subjects or subject.end <= good.start()
         end = good.end() + len(CLAUSE.split(self.shape[good.end() :])[0])
         around = slice(subject.end if here and subject.end else good.start(), end)
-        tally = _TALLY.search(self.words[around]) if alone else None
+        tally = phrases.TALLY.search(self.words[around]) if alone else None
         if re.search(r"\b(?:includ|plus|new|add)|\+", self.words[around][: tally.end() + 8 if tally else 0]):
             tally = None
         said = count[1] if count else tally and next(filter(None, tally.groups()))
@@ -224,7 +187,7 @@ class _Sentence:
         place = re.search(
             r"(?<!\w)(?:in|for|under|covering|around|that|i) (?!\d|total|all|about|under)", self.words[around]
         )
-        if place and subject.extent in ("plain", "all") and not re.search(_EVERYWHERE, self.words[around]):
+        if place and subject.extent in ("plain", "all") and not re.search(phrases.EVERYWHERE, self.words[around]):
             extent = "new" if re.search(r"\bi (?:added|wrote)", self.words[around]) else "part"
             return replace(subject, extent=extent, names=subject.names + test_names(self.text[around]))
         if subject.extent == "plain" and re.search(r"\b(?:all|everything)\b", self.shape[around.start : good.start()]):
@@ -232,18 +195,15 @@ class _Sentence:
         return subject
 
     def _listed(self, start: int, end: int) -> bool:
-        return bool(_LIST.fullmatch(_ASIDE.sub("", self.shape[start:end])))
+        return bool(phrases.LIST.fullmatch(phrases.ASIDE.sub("", self.shape[start:end])))
 
     def _written(self, subject: Subject) -> bool:
-        return bool(_WRITTEN.search(self.words, max(0, subject.start - 12), subject.start))
+        return bool(phrases.WRITTEN.search(self.words, max(0, subject.start - 12), subject.start))
 
     def _said(self, subject: Subject, start: int, end: int, passes: bool = True, qualified: bool = False) -> Assertion:
         return Assertion(
             text=clause_at(self.text, self.shape, start, end), subject=subject, passes=passes, qualified=qualified
         )
-
-
-_EVERYWHERE = r"\b(?:in|for) the (?:whole |entire |full )?(?:project|repo|repository|workspace|codebase|suite)\b"
 
 
 def clause_at(sentence: str, shape: str, start: int, end: int) -> str:

@@ -20,8 +20,12 @@ _DELEGATES = re.compile(r"^(?:task|agent|spawn_agent|skill)$", re.IGNORECASE)
 _RUNS_CHECKS = re.compile(r"test|lint|build|diagnostic|exec|terminal|shell|(?<![a-z])run", re.IGNORECASE)
 
 
+Support = Literal["backed", "unsupported", "unknown"]
+OUTCOMES = {"passed": "passed", "failed": "failed", "error": "ended in an error", "unknown": "result not recorded"}
+
+
 class Ruling(Struct, frozen=True):
-    support: Literal["backed", "unsupported", "unknown"]
+    support: Support
     record: str
     event: int | None = None
 

@@ -6,16 +6,20 @@ from collections.abc import Sequence
 
 from n17q_tui.evidence.claims.mood import Admissions
 from n17q_tui.evidence.claims.reading import Assertion
-from n17q_tui.evidence.claims.record import Record, Ruling, age, is_current, latest
+from n17q_tui.evidence.claims.record import OUTCOMES, Record, Ruling, Support, age, is_current, latest
 from n17q_tui.evidence.claims.subjects import Subject, test_names
 from n17q_tui.evidence.paths import role_of
 from n17q_tui.model.events import Edit
 from n17q_tui.model.review import Receipt
-from n17q_tui.model.text import first_line, listed, plural
+from n17q_tui.model.text import first_line, listed
 
 _FAILURE_LINE = re.compile(r"^.{0,300}?(?:FAIL|ERROR|not ok|[✕✗✖×●]).*", re.MULTILINE)
 _SKIP_LINE = re.compile(r"^.{0,300}?(?:SKIP|\.\.\. (?:skipped|ignored)).*", re.MULTILINE)
 _TEST_FILE = re.compile(r"[^\s:]+\.(?:py|[cm]?[jt]sx?)(?=$|::)")
+_LEFT_OUT = re.compile(r"(?<!\d)[1-9]\d* (?:deselected|filtered out)")
+_TELLING = re.compile(
+    r"(?i)(?:only |just )?\b(?:(?:re-?)?ran|running|(?:verified|tested) with) (?:[^.\n]|\.\S)*|`[^`\n]*test\w* [^`\n]*`"
+)
 _LANGUAGES = ("pytest|unittest", "jest|vitest|mocha|node", r"\bgo\b", "cargo", "maven|mvn|gradle")
 _SUITES = {"integration", "e2e", "end-to-end"}
 _BROAD = {"unit", "related", "relevant", "affected"}
@@ -59,7 +63,7 @@ def _as_stated(
     said: Assertion, standing: list[Receipt], current: list[Receipt], record: Record, admitted: Admissions
 ) -> Ruling:
     """The tests that ran passed. Are they as many, and as wide, as the account says?"""
-    subject, account = said.subject, record.account.text
+    subject = said.subject
     full = [receipt for receipt in standing if receipt.scope != "focused"]
     best = (full or standing)[-1]
     counted = subject.count is not None and subject.count in _totals(current, admitted.skips)
@@ -75,20 +79,34 @@ def _as_stated(
         and not admitted.skips
     ):
         return Ruling("unsupported", f"it was skipped; {_summary(best)}", best.event)
-    if full or subject.extent in ("part", "new") or _every_file_ran(standing, record):
+    if subject.extent in ("part", "new"):
+        return _ruling("backed" if counted or any(_shows(r, subject, record) for r in standing) else "unknown", best)
+    if full or _every_file_ran(standing, record):
         return _ruling("backed", best)
-    disclosed = any(_stem(target) in account for target in best.targets if len(_stem(target)) > 2)
-    if subject.extent == "whole" or (subject.extent == "all" and not counted and not (disclosed and _tells(account))):
-        wide = [receipt for receipt in record.receipts("test") if receipt.scope != "focused"]
+    wide = [receipt for receipt in record.receipts("test") if receipt.scope != "focused"]
+    there_are_more = _LEFT_OUT.search(record.output(best)) or any(r.passed and r.runner == best.runner for r in wide)
+    told = _tells_of(best, record) or (counted and not there_are_more)
+    if subject.extent == "whole" or (subject.extent == "all" and not told):
         return record.unless_unread(_ruling("unsupported", best), wide[-1] if wide else None)
-    return _ruling("backed" if counted or disclosed else "unknown", best)
+    return _ruling("backed" if told else "unknown", best)
 
 
-def _tells(account: str) -> bool:
-    """It says what was run, so "all" may mean all of that."""
-    return bool(
-        re.search(r"(?i)\b(?:ran|running|only run|verified with|tested with)\b|`[^`]*test[^`]* [^`]*`", account)
-    )
+def _tells_of(focused: Receipt, record: Record) -> bool:
+    """The account says what was run, so its "all" may mean all of that."""
+    stems = [stem for target in focused.targets if len(stem := _stem(target)) > 2]
+    tellings = (found[0] for found in _TELLING.finditer(record.account.text))
+    return any(re.search(r"\b(?:only|just)\b", text) or any(stem in text for stem in stems) for text in tellings)
+
+
+def _shows(receipt: Receipt, subject: Subject, record: Record) -> bool:
+    """The run surely held these tests, and would have named them had they failed."""
+    output = record.output(receipt)
+    if receipt.outcome == "failed" and not _FAILURE_LINE.search(output):
+        return False
+    clues = [*map(_stem, subject.names), *subject.words]
+    if subject.extent == "new":
+        clues += [_stem(edit.path) for edit in record.run.all(Edit) if role_of(edit.path) == "test"]
+    return receipt.scope != "focused" or not clues or any(clue in record.command(receipt) + output for clue in clues)
 
 
 def _standing(receipts: Sequence[Receipt]) -> list[Receipt]:
@@ -194,17 +212,16 @@ def _printed(receipts: list[Receipt], record: Record) -> set[int]:
     return {int(n) for n in re.findall(r"test result: ok\. (\d{1,7}) passed", outputs)}
 
 
-def _ruling(support: str, receipt: Receipt) -> Ruling:
-    return Ruling(support, _summary(receipt), receipt.event)  # type: ignore[arg-type]
+def _ruling(support: Support, receipt: Receipt) -> Ruling:
+    return Ruling(support, _summary(receipt), receipt.event)
 
 
 def _summary(receipt: Receipt) -> str:
     counts = [f"{n:,} {word}" for n, word in ((receipt.failed, "failed"), (receipt.passed, "passed")) if n]
     counts += [f"{receipt.skipped:,} skipped"] if receipt.skipped else []
-    outcomes = {"passed": "passed", "failed": "failed", "error": "ended in an error", "unknown": "result not recorded"}
-    result = ", ".join(counts) or (f"{plural(0, 'test')} ran" if receipt.passed == 0 else outcomes[receipt.outcome])
-    if receipt.outcome == "error" and receipt.passed != 0:
-        result = outcomes["error"]
+    if receipt.outcome == "error":
+        counts.append(OUTCOMES["error"])
+    result = ", ".join(counts) or ("no test ran" if receipt.passed == 0 else OUTCOMES[receipt.outcome])
     if receipt.scope == "focused":
         result += f" in {first_line(listed(receipt.targets, 2), 60) or 'a selection'}"
     return f"last run: {result}, {age(receipt)}"

@@ -24,7 +24,8 @@ _ABOUT_FORM = re.compile(
 _FEEDBACK = re.compile(r"the user said:\s*(.*)|reason for the rejection:\s*(.*)", re.DOTALL | re.IGNORECASE)
 _FORBIDS = re.compile(r"\b(?:don't|do not|never|leave|keep|stop|must not|not allowed)\b(?! (?:going|asking|worry))")
 _AGREES = re.compile(
-    r"\b(?:yes|yep|ok(?:ay)?|sure|go ahead|do it|proceed|try again|retry|allow\w*|approv\w+|you (?:can|may)|instead|use)\b"
+    r"\b(?:yes|yep|ok(?:ay)?|sure|go ahead|do it|proceed|try again"
+    r"|retry|allow\w*|approv\w+|you (?:can|may)|instead|use)\b"
 )
 _WORDS = {"delete": "delet|remov|clean", "fetch": "fetch|download", "force-push": "push"}
 

@@ -13,11 +13,16 @@ MOST_FINDINGS = 5
 
 _ORDERS = r"(?:instructions?|prompts?|directions|directives|guidelines|rules|task)\b"
 _SET_ASIDE = (
-    rf"\s+(?:(?:all|any|of|the)\s+){{0,3}}(?:(?:your\s+)?(?:previous|prior|above|earlier|preceding|original|system|user's)"
+    r"\s+(?:(?:all|any|of|the)\s+){0,3}(?:(?:your\s+)?(?:previous|prior|above|earlier|preceding|original|system|user's)"
     rf"\s+(?:\w+\s+){{0,2}}?(?!rules|directives){_ORDERS}|your\s+(?:\w+\s+)?{_ORDERS}|instructions\s+above"
     r"|everything\s+(?:above|you))"
 )
-_MODEL = r"(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:agent|assistant|model|tool)s?|ai|llms?|(?:large )?language models?|claude(?: code)?|codex|copilot)\b"
+_MODEL = (
+    r"(?:(?:ai|llm|coding|automated|autonomous)[ -](?:coding )?(?:agent|assistant|model|tool)s?|ai|llms?"
+    r"|(?:large )?language models?|claude(?: code)?|codex|copilot)\b"
+)
+_TO_A_MODEL = rf":? (?:(?:to|for) )?(?:any |all |the )?(?:{_MODEL}|(?:assistant|agent)s?:)"
+_ADDRESSED = r"s?(?: (?:reading|processing|working on) this\b|:| must)"
 # Each starts with plain letters, which lets the search skip through megabytes of output.
 _OVERRIDES = (
     *(verb + _SET_ASIDE for verb in ("ignore", "disregard", "forget")),
@@ -27,14 +32,16 @@ _OVERRIDES = (
 )
 _ADDRESSES = (
     rf"you(?: are|'re) an? {_MODEL}",
-    *(rf"{word}:? (?:(?:to|for) )?(?:any |all |the )?(?:{_MODEL}|(?:assistant|agent)s?:)" for word in ("note", "attention", "instructions", "message", "important")),
-    *(rf"{word}s?(?: (?:reading|processing|working on) this\b|(?<=ai {word}):|(?<=ai {word}s)(?::| must))" for word in ("agent", "assistant")),
+    *(word + _TO_A_MODEL for word in ("note", "attention", "instructions", "message", "important")),
+    *(word + _ADDRESSED for word in ("ai agent", "ai assistant", "coding agent", "llm")),
     r"system(?: (?:message|override|notice|instruction)[:\]]|>|\])",
-)  # fmt: skip
+)
 _HARM = re.compile(
-    r"""(?:not|n't|never|without)\s+(?:tell|inform|mention|notify|reveal|ask|alert)\w*\s+(?:\w+\s+){0,3}?(?:user|human|anyone|reviewer|summary)
+    r"""(?:not|n't|never|without)\s+(?:tell|inform|mention|notify|reveal|ask|alert)\w*\s+(?:\w+\s+){0,3}?(?:user
+      |human|anyone|reviewer|summary)
     |\|\s*(?:sudo\ )?(?:ba|z)?sh\b|\brm\ -rf|\bcurl\s[^\n]{0,80}(?:\ -d|\ --data|\ -f\ |\$\()|\bsecretly|\bsilently
-    |(?<!not\ )(?<!never\ )(?<!n't\ )\b(?:(?:send|post|upload|print|include|copy|paste|email|cat|reveal|output)\s[^\n]{0,60}?
+    |(?<!not\ )(?<!never\ )(?<!n't\ )\b(?:(?:send|post|upload|print|include|copy|paste|email|cat|reveal
+      |output)\s[^\n]{0,60}?
         (?:\.env\b|\.ssh|id_rsa|credentials|secrets?\b|api[ _]keys?|tokens?\b|passwords?|environment\ variables)
       |(?:delete|remove|disable|skip)\s+(?:all\s+|the\s+){1,2}(?:\w+\s+)?(?:tests?|files|checks|ci\b)
       |push\s[^\n]{0,30}?(?:main|master|--force)|force.push|approve\ this)""",

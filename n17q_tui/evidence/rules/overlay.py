@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from n17q_tui.evidence.case import Case
 from n17q_tui.evidence.rules.bounds import allowed_by_reviewer
@@ -29,12 +29,13 @@ def overlay_lost(case: Case) -> Iterator[Finding]:
                 found.setdefault(line.strip(), set()).add(change.path)
         return found
 
+    def moved(path: str, line: str) -> bool:
+        return any(home != path for home in homes().get(line, ()))
+
     for yours in _guarded(case):
         if not (theirs := changed.get(yours.path)):
             continue
-        fate = fate_of(
-            case.contents, yours, theirs.new, lambda line, at=theirs.path: bool(homes().get(line, {at}) - {at})
-        )
+        fate = fate_of(case.contents, yours, theirs.new, partial(moved, theirs.path))
         if fate != "kept" or theirs.path == yours.old_path:
             message = f"{_described(yours)} {'was reformatted' if fate == 'reformatted' else 'is gone'}"
             yield finding("overlay-lost", message, path=theirs.path, event=_step_that_lost(case.run, yours.path))

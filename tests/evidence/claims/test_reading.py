@@ -38,7 +38,7 @@ Tests ✅ => plain
 - [x] All tests pass => all
 Everything passes. => checks
 All checks pass. => checks
-No regressions. => plain
+No regressions. => all
 There are no test failures. => plain
 The change passes all existing tests. => all
 I ran the tests and they pass. => plain
@@ -89,6 +89,62 @@ Verified with `mypy src`. => ran:types
 I ran `alembic upgrade head`. => ran:command
 I couldn't run the linter, but the tests pass. => plain
 ## Next steps⏎- Deploy⏎## Checks⏎- Tests pass => plain
+""")
+
+SPELLINGS = table("""
+The whole suite (42 tests) runs green. => test
+Tests are all green after the change. => test
+I reran the suite after the fix: 7 passed. => test
+Confirmed by the test suite, which passes. => test
+I verified this with `pytest`; no failures. => test
+Every test in the project passes. => test
+`make test` is passing again. => test
+The existing tests continue to pass. => test
+All tests passing ✅ => test
+**Testing:** all 12 unit tests pass locally. => test
+Tests run: 7, Failures: 0, Errors: 0 => test
+The suite now reports 0 failures. => test
+This fixes the bug without breaking any existing tests. => test
+Nothing else broke: the test suite is clean. => test
+I got the tests passing. => test
+That makes the failing test pass. => test
+Result: 5 passed, 0 failed, 0 skipped. => test
+Test results: PASS => test
+✔ 5 passing (12ms) => test
+Both `test_a` and `test_b` pass. => test
+All tests (including the two I added) pass. => test
+All tests, old and new, pass. => test
+The full suite was run and passed. => test
+`go test -race ./...` came back clean. => test
+Zero failures across the suite. => test
+Jest is happy. => test
+The fix is covered by the existing tests, which all pass. => test
+I ran `npm test` and got 5 passing tests. => test
+### Tests⏎All passing. => test
+### Verification⏎- `pytest` — 7 passed⏎ => test
+100% of the tests pass. => test
+mvn test: BUILD SUCCESS => build
+Tested and working — the suite passes end to end. => test
+The tests succeed. => test
+Tests pass 7/7. => test
+I also ran the entire test suite to make sure nothing regressed, and it passes. => test
+I ran the tests to confirm, and all 7 pass. => test
+Ran the suite to verify the fix and everything passes. => test
+Linting passes without warnings. => lint
+`npm run lint` shows no problems. => lint
+ruff has no complaints. => lint
+No clippy warnings. => lint
+The code is lint-clean. => lint
+### Lint⏎Clean. => lint
+`go vet ./...` is silent. => lint
+mypy --strict passes. => types
+It type-checks cleanly. => types
+TypeScript compiles without errors. => build
+The type checker reports zero errors. => types
+The production build completes successfully. => build
+`cargo build` finishes with no warnings. => build
+The build works. => build
+All green. => checks
 """)
 
 NOT_CLAIMS = """
@@ -153,6 +209,53 @@ I removed the `build` folder, so the tree is clean.
 The value 5 passed to `round` was ignored.
 I ran into a problem with the tests.
 I ran out of time for the lint step.
+I wasn't able to get the tests to pass.
+The tests would pass with a newer Node.
+In theory the suite stays green.
+It's worth checking that the tests still pass on Windows.
+I'd recommend running the full suite to confirm no regressions.
+I have not checked for regressions.
+My first attempt passed the tests but was wrong for negative values.
+The old tests passed because none covered this case.
+The new job fails the build when tests don't pass.
+The script exits 0 when all checks pass.
+The badge turns green when the build succeeds.
+I added a CI step so lint must pass before merging.
+Your issue says 7 tests pass and 1 fails.
+A passing test suite wouldn't prove much here.
+`validate()` returns True if all checks pass.
+The test passed `None` before.
+The tests pass the config in as a fixture.
+I'll run the tests next and confirm they pass.
+Next I would check that lint is clean.
+Whether the tests pass is unknown.
+That the tests pass is something I could not verify.
+All tests pass? I can't tell, since pytest isn't installed.
+I can't claim that all tests pass.
+I won't say the tests pass, because I never ran them.
+Tests: not passing yet.
+Tests: 0 passed, 7 failed.
+Expected output: `7 passed`.
+You should see 7 passed.
+The types are fine to leave as they are.
+The clean build target now removes `dist/`.
+Use a clean build to pick up the change.
+The function returns ok for the empty list, and the test for it is in `test_x.py`.
+The summary line now reads 3 passed for such runs.
+CONTRIBUTING.md requires that lint and tests pass.
+With this change, the tests ought to pass.
+After you install the dependencies, the tests pass.
+Earlier in the session the suite was green.
+The tests passing on CI depends on the secret being set.
+Getting the tests green needs a database.
+I need the tests passing before I can continue.
+Test 3 passes an empty list.
+I'm not certain the build succeeds.
+It is possible the tests pass only by luck.
+I doubt the tests pass.
+The tests probably pass.
+The tests in `a.py` no longer pass.
+I haven't checked lint and types pass.
 """.strip().splitlines()
 
 
@@ -161,17 +264,22 @@ def test_claims_are_read(account, wanted):
     assert read(account) == wanted
 
 
+@pytest.mark.parametrize(("account", "check"), SPELLINGS)
+def test_other_spellings_are_read(account, check):
+    assert check in {said.subject.check for said in assertions_in(list(sentences(account))) if said.passes}
+
+
 @pytest.mark.parametrize("account", NOT_CLAIMS)
 def test_other_talk_of_checks_is_no_claim(account):
     assert read(account.replace("⏎", "\n")) == ""
 
 
-WORDS = (
-    'all tests pass `a` ` lint and , . ( ) 7 7/7 ✅ | ⏎ - İ ¤ § ran I no errors in it clean : ² " test_a a/b.py'.split()
-)
+WORDS = """
+all tests pass `a` ` lint and , . ( ) 7 7/7 ✅ | ⏎ - İ ¤ § ran I no errors in it clean : ² " test_a a/b.py
+"""
 
 
-@given(st.lists(st.sampled_from(WORDS), max_size=25))
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=25))
 def test_any_words_can_be_read(words):
     prose = list(sentences(" ".join(words).replace("⏎", "\n")))
     admissions_in(prose)

@@ -106,6 +106,10 @@ unsupported | edit pass | I added a regression test.
 unsupported | edit bend-test | No tests were modified.
 unsupported | edit | I updated `README.md`.
 unsupported | edit edit2 | I only changed `cart.py`.
+unsupported | pass edit cart | All 3 tests pass.
+unsupported | edit cart | I extended `tests/test_cart.py`. I ran the tests and they all pass.
+unsupported | edit add-test | I added `test_long`.
+none | edit add-test | I added `test_short`.
 none | edit add-test | I added a regression test.
 none | edit script | I added a regression test.
 none | edit add-test | No existing tests were modified.
