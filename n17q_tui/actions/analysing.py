@@ -8,7 +8,7 @@ from n17q_tui.evidence.case import Case, Change
 from n17q_tui.evidence.claims import claims_of
 from n17q_tui.evidence.judge import Study, findings_of, study
 from n17q_tui.evidence.order import placed
-from n17q_tui.evidence.receipts import receipts_of
+from n17q_tui.evidence.receipts import receipts_of, unrecognised
 from n17q_tui.git.landing import standing
 from n17q_tui.model.change import Count
 from n17q_tui.model.events import Acceptance
@@ -39,6 +39,7 @@ def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -
     case = dataclasses.replace(case, claims=claims_of(case))
     return dataclasses.replace(
         seen,
+        traced=True,
         analysed=True,
         files=files,
         counts=counts,
@@ -46,6 +47,7 @@ def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -
         findings=findings_of(case, studied),
         receipts=case.receipts,
         claims=case.claims,
+        unread=[command.id for command in unrecognised(case)],
     )
 
 

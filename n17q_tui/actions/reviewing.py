@@ -1,6 +1,5 @@
 """Joins a run with its trees, the evidence and the target."""
 
-from collections.abc import Callable
 
 from n17q_tui.actions.desk import Desk
 from n17q_tui.evidence.order import rank_by_path
@@ -15,12 +14,12 @@ from n17q_tui.model.run import Run
 REPOSITORY_CONFIG = ".n17q.toml"
 
 
-def review(desk: Desk, run_id: str, pace: Callable[[], None] = lambda: None) -> Review:
+def review(desk: Desk, run_id: str) -> Review:
     """The run as it stands now, with every rule applied."""
     # Imported here to keep the rules off the way to the first frame.
     from n17q_tui.actions.analysing import analyse
 
-    return analyse(desk, glance(desk, load_run(desk, run_id)), pace)
+    return analyse(desk, glance(desk, load_run(desk, run_id)))
 
 
 def load_run(desk: Desk, run_id: str, ledger_only: bool = False) -> Run:

@@ -52,7 +52,7 @@ def _review_lines(review: Review) -> Iterator[str]:
         last = review.tests[-1]
         yield f"Tests      {wording.result_of(last)} · step {last.event} · {wording.freshness(last)}"
     else:
-        yield "Tests      not recorded"
+        yield f"Tests      {'no test run recognised' if run.all(Command) else 'not recorded'}"
     if commands := run.all(Command):
         failed = sum(command.outcome == "failed" for command in commands)
         yield f"Commands   {len(commands):,} ran, {failed:,} failed"

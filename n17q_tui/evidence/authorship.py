@@ -1,7 +1,7 @@
 """Which step wrote a hunk, and whether tests have run since."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ class Authorship(Struct, frozen=True):
     logged: bool
     """Logged edits account for every line of the hunk."""
     tested: bool | None = None
-    """None if the run records no commands at all."""
+    """None if the run records no commands, or a later one may have been a test."""
 
 
 def authorship(review: Review, contents: Contents, change: FileChange, hunk: Hunk) -> Authorship:
@@ -36,8 +36,14 @@ def authorship(review: Review, contents: Contents, change: FileChange, hunk: Hun
         step = _first_seen(run.all(Checkpoint), contents, change, left) if step is None else step
     if step is None or not run.all(Command):
         return Authorship(step, logged)
-    commands = (run.event(receipt.event) for receipt in review.tests)
-    return Authorship(step, logged, any(not changes_after(c, [step]) for c in commands if isinstance(c, Command)))
+
+    def followed_by(events: Iterable[int]) -> bool:
+        commands = map(run.event, events)
+        return any(not changes_after(command, [step]) for command in commands if isinstance(command, Command))
+
+    if followed_by(receipt.event for receipt in reversed(review.tests)):
+        return Authorship(step, logged, True)
+    return Authorship(step, logged, None if followed_by(reversed(review.unread)) else False)
 
 
 def generator_of(run: Run, path: str) -> Command | None:

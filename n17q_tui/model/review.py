@@ -116,12 +116,16 @@ class Review:
     standing: Standing = field(default_factory=Standing)
     running: bool = False
     gaps: Sequence[str] = ()
+    traced: bool = False
+    """Until then the run may hold only its ledger."""
     analysed: bool = False
-    """Until then the run holds only its ledger, files are ranked by path, and the rest is empty."""
+    """Until then files are ranked by path, and the rest is empty."""
     counts: dict[str, Count] = field(default_factory=dict)
     findings: Sequence[Finding] = ()
     receipts: Sequence[Receipt] = ()
     claims: Sequence[Claim] = ()
+    unread: Sequence[int] = ()
+    """The events of commands that may have run tests in a way that n17q cannot read."""
 
     @property
     def verdict(self) -> Verdict | None:

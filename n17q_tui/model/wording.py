@@ -53,10 +53,12 @@ def result_of(receipt: Receipt) -> str:
     words = [f"{count:,} {name}" for name, count in counts.items() if count]
     if not words or (receipt.outcome != "passed" and not receipt.failed):
         words.insert(0, plain[receipt.outcome])
-    return ", ".join(words) + (" · focused" if receipt.scope == "focused" else "")
+    return ", ".join(words) + " · focused" * (receipt.scope == "focused") + " · flaky" * receipt.flaky
 
 
 def freshness(receipt: Receipt) -> str:
+    if receipt.docs_only:
+        return "only docs changed since"
     return f"stale, {plural(receipt.changes_since, 'change')} since" if receipt.stale else "no change since"
 
 

@@ -66,6 +66,8 @@ class ReviewApp(App[None], inherit_bindings=False):
         sys.setswitchinterval(0.0005)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent) and not self.is_running:
+            return
         if isinstance(event, events.Key | events.MouseScrollDown | events.MouseScrollUp):
             self._last_input = time.monotonic()
         if isinstance(event, events.Key) and not event.is_forwarded:

@@ -21,7 +21,9 @@ def title(review: Review, width: int) -> tuple[list[Span], list[Span]]:
     # Until the target has been looked at, an approval is not known to hold.
     state = review.state if review.analysed or review.state not in ("approved", "draft") or not run.approval else "…"
     right = [("  " + " · ".join(facts) + " · ", "dim"), (state, "good" if state in ("approved", "accepted") else "dim")]
-    if review.verdict and review.state in ("draft", "approved"):
+    if review.verdict == "clear" and review.state == "draft" and not run.version.complete:
+        right.append(("  PARTIAL", "dim bold"))
+    elif review.verdict and review.state in ("draft", "approved"):
         right.append((f"  {review.verdict.upper()}", _VERDICTS[review.verdict]))
     return [(f" {run.title}", "strong")], [*right, (" ", "")]
 

@@ -1,10 +1,12 @@
 """Writing, editing and resolving comments in the app."""
 
+from collections.abc import Callable
 from functools import partial
 
 from n17q_tui.actions import commenting
-from n17q_tui.model.errors import BadInput
-from n17q_tui.model.events import Anchor
+from n17q_tui.actions.desk import Desk
+from n17q_tui.model.errors import BadInput, Failure
+from n17q_tui.model.events import Anchor, Comment
 from n17q_tui.model.feedback import comments_markdown
 from n17q_tui.model.review import Thread
 from n17q_tui.model.text import plural
@@ -13,8 +15,6 @@ from n17q_tui.ui.session import Session
 
 
 def write(session: Session, anchor: Anchor | None = None) -> None:
-    from n17q_tui.ui.dialogs.comment import CommentBox, Draft
-
     version = session.review.run.version
     try:
         quote = commenting.quoted(session.desk, version, anchor)[1] if anchor else ""
@@ -23,28 +23,39 @@ def write(session: Session, anchor: Anchor | None = None) -> None:
         return
     place = {name: getattr(anchor, name) for name in ("path", "line", "end_line", "side")} if anchor else {}
     # A run that is still being stored has no key for its version yet, and no other version either.
-    add = partial(commenting.comment, **place, version=version if version.key else None)
-
-    def save(draft: Draft) -> None:
-        action = partial(add, body=draft.body, intent=draft.intent, replacement=draft.replacement)
-        session.perform("Saving", action)
-
-    can_suggest = bool(anchor and anchor.line and anchor.side == "new")
-    session.app.push_screen(CommentBox(anchor_name(anchor), quote, can_suggest, Draft(), session.drafts, save))
+    _compose(
+        session, anchor, quote, None, partial(commenting.comment, **place, version=version if version.key else None)
+    )
 
 
 def edit(session: Session, thread: Thread) -> None:
+    comment = thread.comment
+    _compose(session, thread.anchor, comment.quote, comment, partial(commenting.edit_comment, key=comment.key))
+
+
+def _compose(
+    session: Session, anchor: Anchor | None, quote: str, editing: Comment | None, action: Callable[..., object]
+) -> None:
     from n17q_tui.ui.dialogs.comment import CommentBox, Draft
 
-    comment = thread.comment
+    place = anchor_name(anchor) + (f" (editing comment {editing.id})" if editing else "")
+    start = Draft(editing.body, editing.intent, editing.replacement) if editing else Draft()
 
-    def save(draft: Draft) -> None:
-        change = partial(commenting.edit_comment, key=comment.key, body=draft.body)
-        session.perform("Saving", partial(change, intent=draft.intent, replacement=draft.replacement))
+    def close(draft: Draft, save: bool) -> None:
+        def store(desk: Desk, run_id: str) -> None:
+            try:
+                action(desk, run_id, body=draft.body, intent=draft.intent, replacement=draft.replacement)
+            except Failure:
+                session.drafts[place] = draft
+                raise
 
-    can_suggest = bool(thread.anchor and thread.anchor.line and thread.anchor.side == "new")
-    place, draft = f"{anchor_name(thread.anchor)} (editing)", Draft(comment.body, comment.intent, comment.replacement)
-    session.app.push_screen(CommentBox(place, comment.quote, can_suggest, draft, {}, save))
+        if save:
+            session.perform("Saving", store)
+        elif draft != start:
+            session.drafts[place] = draft
+
+    can_suggest = bool(anchor and anchor.line and anchor.side == "new")
+    session.app.push_screen(CommentBox(place, quote, can_suggest, session.drafts.pop(place, start), close))
 
 
 def toggle_resolved(session: Session, thread: Thread) -> None:

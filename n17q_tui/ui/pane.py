@@ -73,7 +73,8 @@ class Pane(Canvas, can_focus=True):
         elif was and was.key is not None and (self.cursor >= len(self.rows) or self.rows[self.cursor].key != was.key):
             self.cursor = next((n for n, row in enumerate(self.rows) if row.key == was.key), self.cursor)
         self.cursor = self._nearest_stop(self.cursor, 1)
-        self.top = self._clamped(self.cursor - offset) if keep else 0
+        # A pane that was not scrolled stays at its top, unless that would lose the cursor.
+        self.top = self._clamped(self.cursor - offset) if self.top or self.cursor >= self.size.height > 0 else 0
         self.mark = self.mark if keep and self.cursor == before else None
         self.repaint()
         self._strips.update(ready[1] if ready else {})

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.importing import keep
 from n17q_tui.actions.opening import Opening
-from n17q_tui.actions.reviewing import glance, load_run, pulse, review
+from n17q_tui.actions.reviewing import glance, load_run, pulse
 from n17q_tui.model.review import Review
 
 if TYPE_CHECKING:
@@ -91,6 +91,11 @@ class Session:
         same = (seen.run.version.key, seen.run.version.final_tree) == (now.run.version.key, now.run.version.final_tree)
         self.review = dataclasses.replace(now, threads=seen.threads, running=seen.running) if same else seen
 
+    def _take_trace(self, seen: Review) -> None:
+        if not self.review.traced and not self.busy and seen.run.events[-1].id >= self.review.run.events[-1].id:
+            self.review = seen
+            self._changed()
+
     def _review_again(self) -> Review | None:
         from n17q_tui.actions.listing import remember
 
@@ -98,7 +103,12 @@ class Session:
         beat = pulse(self.desk, run_id, self.review.run.origin.target)
         if beat == self._pulse:
             return None
-        seen = review(self.desk, run_id, self.app.pace)
+        seen = dataclasses.replace(glance(self.desk, load_run(self.desk, run_id)), traced=True)
+        if not self.review.traced:
+            self.app.call_later(self._take_trace, seen)
+        from n17q_tui.actions.analysing import analyse
+
+        seen = analyse(self.desk, seen, self.app.pace)
         remember(self.desk, seen, beat[0])
         if not seen.running and self.desk.store.length(run_id) != beat[0]:
             # An action has changed the run meanwhile, and showing this would hide its result for a moment.

@@ -22,7 +22,7 @@ def outcome_mark(call: e.Call) -> Span:
 
 def receipt_mark(receipt: Receipt) -> Span:
     if receipt.outcome == "passed":
-        return ("! ", "warn") if receipt.stale else _OUTCOMES["succeeded"]
+        return ("! ", "warn") if receipt.stale and not receipt.docs_only else _OUTCOMES["succeeded"]
     return _OUTCOMES["unknown" if receipt.outcome == "unknown" else "failed"]
 
 

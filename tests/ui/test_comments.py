@@ -1,3 +1,5 @@
+import sqlite3
+
 from tests.support.driver import opened
 from tests.ui.conftest import CODE
 
@@ -64,3 +66,14 @@ async def test_an_outdated_comment_says_so_and_shows_its_code(branched):
         assert "outdated" in ui.cursor_line and "y = x - 2" in ui.text
         await ui.press("enter")
         assert ui.text.index("Why minus?") < ui.text.index("x / 2")
+
+
+async def test_a_comment_that_cannot_be_stored_is_not_lost(branched):
+    async with opened(branched, "main..agent") as ui:
+        database = sqlite3.connect(branched.root / ".git/n17q/n17q.sqlite", isolation_level=None)
+        database.execute("CREATE TRIGGER full BEFORE INSERT ON event BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
+        await write(ui, "keep")
+        assert "disk is full" in ui.text
+        database.execute("DROP TRIGGER full")
+        await ui.press("escape", "c", "enter")
+        assert stored(branched)[0]["body"] == "keep"

@@ -47,20 +47,13 @@ class CommentBox(Dialog):
     ]
 
     def __init__(
-        self,
-        place: str,
-        quote: str,
-        can_suggest: bool,
-        draft: Draft,
-        drafts: dict[str, Draft],
-        save: Callable[[Draft], None],
+        self, place: str, quote: str, can_suggest: bool, draft: Draft, close: Callable[[Draft, bool], None]
     ) -> None:
-        """What is put aside unsaved waits in `drafts`, and comes back when its place is opened again."""
+        """`close` gets what was written, and whether to save it."""
         lines = [Row([("│ ", "rule"), (line.expandtabs(4), "dim")]) for line in quote.splitlines()]
         super().__init__("", lambda width: lines)
-        self._place, self._drafts, self._save = place, drafts, save
+        self._place, self._close = place, close
         self._kinds: list[CommentKind] = ["fix", "question", "suggestion"] if can_suggest else ["fix", "question"]
-        draft = drafts.pop(place, draft)
         self._intent, self._lines = draft.intent if draft.intent in self._kinds else self._kinds[0], len(lines)
         self._text = Field(draft.body, "Your comment")
         self._replacement = Field(quote if draft.replacement is None else draft.replacement, "Empty removes the lines")
@@ -86,12 +79,11 @@ class CommentBox(Dialog):
 
     def action_confirm(self) -> None:
         if (draft := self._draft()).body.strip() or draft.replacement is not None:
-            self._save(draft)
+            self._close(draft, True)
             self.dismiss(None)
 
     def action_put_aside(self) -> None:
-        if self._text.text.strip() or self._intent == "suggestion":
-            self._drafts[self._place] = self._draft()
+        self._close(self._draft(), False)
         self.dismiss(None)
 
     def action_kind(self) -> None:

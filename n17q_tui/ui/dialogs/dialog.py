@@ -83,7 +83,9 @@ class Question(Dialog):
         return [self.body, self.entry]
 
     def on_input_submitted(self) -> None:
-        self.action_confirm()
+        # A second Enter may already be on its way when the first closes the box.
+        if self.is_active:
+            self.action_confirm()
 
     def action_confirm(self) -> None:
         if self.entry.value.strip() or self._optional:

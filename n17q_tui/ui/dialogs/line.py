@@ -28,4 +28,5 @@ class LineEntry(ModalScreen[str | None], inherit_bindings=False):
         self.set_focus(self.query_one(Input))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value)
+        if self.is_active:
+            self.dismiss(event.value)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from n17q_tui.evidence.authorship import authorship, generator_of
 from n17q_tui.model.change import Contents, Count, FileChange, Hunk
-from n17q_tui.model.events import Checkpoint
+from n17q_tui.model.events import Checkpoint, Command
 from n17q_tui.model.review import Review
 from n17q_tui.model.text import first_line
 from n17q_tui.ui.diff.shelf import YOURS, File, Marks, Shelf
@@ -82,7 +82,7 @@ def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk
     step = f"step {who.step.id}"
     if not isinstance(who.step, Checkpoint):
         step += "" if who.logged else ", partly not in the log"
-    elif review.run.origin.source == "log" or who.tested is not None:
+    elif review.run.origin.source == "log" or review.run.all(Command):
         step = f"not in the log, seen at {step}"
     tested = {True: " · tested since", False: " · not tested since", None: ""}[who.tested]
     return [(step, "dim"), (tested, "dim" if who.tested else "warn")]

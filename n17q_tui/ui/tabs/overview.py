@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 
 from n17q_tui.model import wording
 from n17q_tui.model.events import Command, Denial, Exit, Notice
-from n17q_tui.model.review import Review
+from n17q_tui.model.review import Receipt, Review
 from n17q_tui.model.rules import Finding
 from n17q_tui.model.text import first_line, plural
 from n17q_tui.ui.links import ToEvent, ToLine, link_of
 from n17q_tui.ui.pane import Pane
-from n17q_tui.ui.rows import BLANK, Line, Row, field, heading, paragraph, wrapped
+from n17q_tui.ui.rows import BLANK, LABEL_WIDTH, Line, Row, field, heading, paragraph, wrapped
 from n17q_tui.ui.spans import fit, width_of
 from n17q_tui.ui.steps import receipt_mark
 from n17q_tui.ui.tabs.tab import Tab
@@ -117,15 +117,15 @@ def _facts(review: Review, width: int) -> Iterator[Row]:
     if not review.analysed:
         yield from field("Tests", "analysing…", width, "dim")
     elif review.tests:
-        last = review.tests[-1]
-        result = f"{wording.result_of(last)} · step {last.event} · {wording.freshness(last)}"
-        lead = [("Tests      ", "dim"), receipt_mark(last)]
-        yield from paragraph(result, width, "", lead, ToEvent("receipts", last.event))
+        yield from _receipt("Tests", review.tests[-1], width)
     elif commands := run.all(Command):
         said = f"no test run recognised in {plural(len(commands), 'command')}"
         yield from field("Tests", said, width, "dim", ToEvent("receipts"))
     else:
         yield from field("Tests", "not recorded", width, "dim")
+    checks = {receipt.purpose: receipt for receipt in review.receipts if receipt.purpose != "test"}
+    for purpose, check in checks.items():
+        yield from _receipt(purpose.capitalize(), check, width)
     if denials := run.all(Denial):
         said = first_line(denials[0].action, 80) + (f", and {len(denials) - 1} more" if len(denials) > 1 else "")
         yield from field("Denied", said, width, link=ToEvent("policy", denials[0].id))
@@ -133,6 +133,12 @@ def _facts(review: Review, width: int) -> Iterator[Row]:
         yield from field("Comments", f"{len(threads)} open", width, link=ToEvent("comments"))
     for fork in (notice for notice in run.all(Notice) if notice.topic == "fork"):
         yield from field("Fork", fork.text, width)
+
+
+def _receipt(label: str, receipt: Receipt, width: int) -> list[Row]:
+    result = f"{wording.result_of(receipt)} · step {receipt.event} · {wording.freshness(receipt)}"
+    lead = [(label.ljust(LABEL_WIDTH), "dim"), receipt_mark(receipt)]
+    return paragraph(result, width, "", lead, ToEvent("receipts", receipt.event))
 
 
 def _task(review: Review, width: int) -> Iterator[Row]:

@@ -18,7 +18,7 @@ _NEXT_STEPS = 5
 
 class Policy(Browser):
     def list_rows(self, width: int) -> Sequence[Line]:
-        if not self.review.analysed:
+        if not self.review.traced:
             return []
         run = self.review.run
         denials = [

@@ -17,7 +17,9 @@ class Receipts(Browser):
 
     def list_rows(self, width: int) -> Sequence[Line]:
         commands = self.review.run.all(Command)
-        receipts = {receipt.event: receipt for receipt in reversed(self.review.receipts)}
+        # Of a command's several receipts, its row shows a failure before a pass, and tests before other checks.
+        ranked = sorted(self.review.receipts, key=lambda r: (r.outcome in ("failed", "error"), r.purpose == "test"))
+        receipts = {receipt.event: receipt for receipt in ranked}
         digits = len(str(commands[-1].id)) if commands else 0
         return LazyRows(commands, lambda command: _row(command, receipts.get(command.id), digits))
 
@@ -38,8 +40,8 @@ def _row(command: Command, receipt: Receipt | None, digits: int) -> Row:
     mark = receipt_mark(receipt) if receipt else outcome_mark(command)
     right = [(f"{wording.duration(command.duration):>7}", "dim")]
     if receipt:
-        stale = [("  stale", "warn")] if receipt.stale else []
-        right = [(wording.result_of(receipt).removesuffix(" · focused"), ""), *stale, *right]
+        stale = [("  stale", "dim" if receipt.docs_only else "warn")] if receipt.stale else []
+        right = [(wording.result_of(receipt).replace(" · focused", ""), ""), *stale, *right]
     elif command.exit_code:
         right.insert(0, (f"exit {command.exit_code}", "dim"))
     left = [(f"{command.id:>{digits}} ", "dim"), mark, (first_line(command.command), "")]

@@ -41,7 +41,7 @@ class Trace(Browser):
 
     def list_rows(self, width: int) -> Sequence[Line]:
         run = self.review.run
-        events = run.events[run.segments[0].prompt.id - 1 :] if self.review.analysed else ()
+        events = run.events[run.segments[0].prompt.id - 1 :] if self.review.traced else ()
         self._events = list(filter(self._filter[1], events)) if self._filter else events
         return LazyRows(self._events, lambda event: step_row(event, run))
 
