@@ -17,6 +17,7 @@ from n17q_tui.evidence.rules import (
     injection,
     overlay,
     secrets,
+    snapshots,
     suppressions,
     target,
     testing,
@@ -33,6 +34,7 @@ CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     generated_files,
     secrets.secrets_added,
     cosmetic.cosmetic_files,
+    snapshots.snapshots_rewritten,
 )
 RUN_CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
     overlay.overlay_lost,

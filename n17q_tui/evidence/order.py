@@ -79,9 +79,7 @@ def leaves_the_tests(change: FileChange) -> bool:
 
 def is_fixture(path: str) -> bool:
     """Data for tests, even where it has the name of a manifest or of code."""
-    folders = (
-        r"testdata|__fixtures__|__snapshots__|(?:tests?|__tests__|spec)/(?:[^/]+/)*?(?:fixtures?|snapshots|golden)"
-    )
+    folders = r"testdata|__(?:fixtures|snapshots|mocks)__|(?:tests?|__tests__|spec)/(?:[^/]+/)*?(?:fixtures?|golden)"
     return bool(re.search(rf"/(?:{folders})/", f"/{path}"))
 
 
@@ -108,8 +106,6 @@ def _place(change: FileChange, policy: Policy) -> tuple[Tier, str]:
         return "authority", mode
     if leaves_the_tests(change):
         return "verification", "moved out of the tests" if change.new else "test file deleted"
-    if tier == "tests" and change.status == "modified" and change.path.endswith((".snap", ".golden", ".ambr")):
-        return "verification", "stored expectation changed"
     if tier in ("source", "docs") and all(matches(path, policy.generated) for path in change.paths):
         return "generated", "generated, by policy"
     return tier, reason

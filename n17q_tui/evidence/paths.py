@@ -33,11 +33,13 @@ _ROLES: dict[Role, str] = {
         | pylock(?:\.[^/]+)?\.toml$""",
     "manifest": r"""(?:pyproject\.toml|setup\.py|setup\.cfg|Pipfile|package\.json|go\.mod|Cargo\.toml|Gemfile)$
         | (?:[^/]*[-_])?(?:requirements|constraints)[^/]*\.(?:txt|in)$ | requirements/[^/]+\.(?:txt|in)$
-        | (?:pom\.xml|build\.gradle(?:\.kts)?|composer\.json|libs\.versions\.toml|environment\.ya?ml)$""",
-    "test": rf"""(?:tests?|__tests__|__snapshots__|testdata|e2e)/ | spec/.*{_CODE}$ | tests?\.(?:py|rs|[jt]s)$
-        | test_[^/]+{_CODE}$ | [^/]+[._-](?:tests?|spec|cy){_CODE}$
+        | (?:pom\.xml|build\.gradle(?:\.kts)?|composer\.json|libs\.versions\.toml|environment\.ya?ml)$
+        | (?:\.npmrc|Podfile|pubspec\.yaml|Package\.swift|Directory\.Packages\.props)$""",
+    "test": rf"""(?:tests?|__tests__|__snapshots__|testdata|e2e)/(?!README\.md$) | spec/.*{_CODE}$
+        | tests?\.(?:py|rs|[jt]s)$ | test_[^/]+{_CODE}$ | [^/]+[._-](?:tests?|spec|cy){_CODE}$
         | [^/]+(?:Tests?|IT|TestCase)\.(?:java|kt|cs|php|swift|scala)$""",
     "docs": rf"""[^/]+\.(?:md|mdx|markdown|rst|adoc)$ | docs?/.*\.(?:txt|png|svg|jpe?g|gif)$
+        | (?:NOTES|TODO|NEWS|HISTORY|INSTALL)(?:\.txt)?$
         | (?:README|LICEN[CS]E|COPYING|NOTICE|CHANGELOG|CHANGES|AUTHORS|CONTRIBUTING)(?![^/]*{_CODE}$)[^/]*$""",
 }
 

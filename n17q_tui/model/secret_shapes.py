@@ -30,10 +30,10 @@ ISSUED = {
 """Tokens whose issuer gives them a prefix. The whole match is the secret."""
 
 WEB_TOKEN, PRIVATE_KEY, URL_PASSWORD = "JSON web token", "private key", "password in a URL"
-HEADER, PASSWORD, NAMED = "authorization header", "password", "credential"
+HEADER, PASSWORD, SIGNING_KEY, NAMED = "authorization header", "password", "signing key", "credential"
 
 _QUOTE = r"""\\*["'`]"""
-_IS = rf"(?:{_QUOTE}\]?)?(?:: ?&?(?:str|string|String))? *(?::=|=>|[:=]|\\*[\"'], ) *(?:b?{_QUOTE})?"
+_IS = rf"(?:{_QUOTE}\]?)?(?:: ?&?(?:str|string|String))? *(?::=|=>|[:=>]|\\*[\"'], ) *(?:b?{_QUOTE})?"
 _NAMES = r"secret|token|(?:api|access|secret|private|account|auth|signing|encryption|master|app)[_-]?key(?:_base)?"
 
 SHAPES = {
@@ -43,6 +43,7 @@ SHAPES = {
     URL_PASSWORD: r"://[\w.%+-]*:([\w!#$%&*+.=^~-]{6,})@[\w\[]",
     HEADER: rf"(?:Bearer|(?i:authorization){_IS}(?i:basic|token)) ([\w+/.~-]{{16,}}=*)",
     PASSWORD: rf"(?i:pass(?:word|wd|phrase)|_pass|_pwd){_IS}([\w!#$%&*+/.=?@^~-]{{8,}})",
-    NAMED: rf"(?i:{_NAMES}){_IS}([\w!#$%*+/.^~-]{{16,}}=*)",
+    SIGNING_KEY: rf"SECRET_KEY *= *{_QUOTE}([\w!#$%&()*+=@^-]{{40,}})",
+    NAMED: rf"(?:(?i:{_NAMES}){_IS}|_(?:TOKEN|SECRET|API_KEY) )([\w!#$%*+/.^~-]{{16,}}=*)",
 }
 """The one group of each is the secret, or the place where a private key's lines begin."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from n17q_tui.model.secret_shapes import HEADER, NAMED, PASSWORD, PRIVATE_KEY, SHAPES, URL_PASSWORD
+from n17q_tui.model.secret_shapes import HEADER, NAMED, PASSWORD, PRIVATE_KEY, SHAPES, SIGNING_KEY, URL_PASSWORD
 
 _PLACEHOLDER = (
     rb"(?i)example|sample|dummy|placeholder|change.?(?:me|this|it)|your|redacted|replace|insecure|not.?(?:a.?)?real"
@@ -15,6 +15,12 @@ _PLACEHOLDER = (
 )
 # A word begins here: not inside another, nor inside an escape, though it may follow one, or a colour code.
 _WORD_START = rb"(?:\A|[^A-Za-z0-9\\]|\\[nrt]|\\u[0-9a-fA-F]{4}|\[[0-9;]*m|%[0-9A-F]{2})\Z"
+# Tokens that open nothing, the names of types, and arguments other than an environment variable's default.
+_OTHER_NAME = rb"""(?x) (?: ::\w+\W* | [a-z]\\*["'],\W*
+    | (?i:(?:page|next|continuation|sync|public_?key|[cx]srf|request|change|lock|idempotency)[_-]?token)\W* )\Z"""
+# Variables, password hashes, paths, attributes, constants, names made of words, and accounts on a blockchain.
+_NO_LITERAL = rb"""(?x) \$[A-Z_a-z][A-Z_\d]*\Z | \$\w+\$ | [%*&]\w+%?\Z | [.~]*/[a-z_.]+/ | \w+(?:\.[A-Za-z_]+\d*)+\Z
+    | [A-Z\d]+(?:_[A-Z]+\d*)+\Z | [a-z]+\d*(?:[-_](?:[a-z]+\d*|\d+)){2,}\Z | 0x[0-9a-fA-F]{40}\Z"""
 _KEY_PIECE = rb"\\+(?:u[0-9a-fA-F]{4}|.)|(-----END)|([A-Za-z0-9/][A-Za-z0-9+/]*=*)"
 _KEY_GAP = 200
 """The bytes that may lie between two lines of a key: line numbers, quotes, a file's name, PEM headers."""
@@ -28,11 +34,9 @@ class Secret(Struct, frozen=True, order=True):
 
 def secrets_in(data: bytes) -> list[Secret]:
     """In order, and never overlapping. A token with its issuer's prefix counts even if it looks made up."""
-    every, shapes = _scanner()
-    if not (present := every.Match(data)):
+    if not (present := _scanner().Match(data)):
         return []
-    occurring = (shapes[index] for index in sorted(present))
-    found = [secret for kind, shape in occurring for secret in _of_kind(kind, shape, data)]
+    found = [secret for index, kind in enumerate(SHAPES) if index in present for secret in _of_kind(kind, data)]
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if merged and secret.start < (last := merged[-1]).end:
@@ -60,25 +64,34 @@ def is_placeholder(value: bytes) -> bool:
 
 
 @cache
-def _scanner() -> tuple[Any, list[tuple[str, Any]]]:
-    """One pass says which shapes occur at all. Python's own engine takes over twenty times as long."""
+def _scanner() -> Any:
+    """One pass says which shapes occur at all. Python's own engine is far too slow for a large log."""
+    import re2
+
+    every = re2.Set.SearchSet(_options())
+    for shape in SHAPES.values():
+        every.Add(shape.encode())
+    every.Compile()
+    return every
+
+
+def _options() -> Any:
+    """Bytes are matched as they are, whether or not they are UTF-8."""
     import re2
 
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
-    every = re2.Set.SearchSet(options)
-    for shape in SHAPES.values():
-        every.Add(shape.encode())
-    every.Compile()
-    return every, [(kind, re2.compile(shape.encode(), options)) for kind, shape in SHAPES.items()]
+    return options
 
 
-def _of_kind(kind: str, shape: Any, data: bytes) -> Iterator[Secret]:
-    for match in shape.finditer(data):
+def _of_kind(kind: str, data: bytes) -> Iterator[Secret]:
+    import re2
+
+    for match in re2.finditer(SHAPES[kind].encode(), data, _options()):
         start, end = match.span(1)
         if kind == PRIVATE_KEY:
             yield from _key_lines(data, start)
-        elif kind in (URL_PASSWORD, HEADER, PASSWORD, NAMED):
+        elif kind in (URL_PASSWORD, HEADER, PASSWORD, SIGNING_KEY, NAMED):
             before = data[max(0, match.start() - 24) : start]
             if _is_credential(kind, before, data[start:end], data[end : end + 1]):
                 yield Secret(start, end, kind)
@@ -97,13 +110,13 @@ def _is_credential(kind: str, before: bytes, value: bytes, after: bytes) -> bool
     varied = re.search(rb"\d|[a-z][A-Z]" if kind == URL_PASSWORD else rb"\d", value)
     if after in (b"(", b"[", b"{") or not varied or not re.search(rb"[A-Za-z][^A-Za-z]*[A-Za-z]", value):
         return False
-    if re.match(rb"\$[A-Z_a-z][A-Z_\d]*\Z|\$\w+\$|[%*&]\w+%?\Z|[.~]*/[a-z_.]+/|\w+(?:\.[A-Za-z_]+\d*)+\Z", value):
+    if re.match(_NO_LITERAL, value):
         return False
     if is_placeholder(value) or re.search(rb"(?i)password|passwd|secret", value):
         return False
-    if kind == URL_PASSWORD:
+    if kind in (URL_PASSWORD, SIGNING_KEY):
         return True
-    if re.search(rb"(?i)(?:page|next|continuation|sync|public_?key|csrf|xsrf)[_-]?token\W*\Z", before):
+    if re.search(_OTHER_NAME, before):
         return False
     if kind == PASSWORD and re.search(rb"""(?:["'`]|[A-Z]=)\Z""", before):
         return True
@@ -114,7 +127,7 @@ def _looks_random(value: bytes) -> bool:
     """Names are made of words, with a number here and there. Random text changes between kinds all the time."""
     runs = re.findall(rb"[A-Z]?[a-z]+|[A-Z]+|\d+", value)
     in_words = sum(len(run) for run in runs if len(run) > 3 and run.isalpha())
-    return len(runs) >= 6 and in_words < 0.6 * len(value) and sum(map(len, runs)) > 0.8 * len(value)
+    return len(runs) >= 6 and in_words < 0.6 * len(value) and sum(map(len, runs)) > 0.6 * len(value)
 
 
 def _key_lines(data: bytes, start: int) -> Iterator[Secret]:

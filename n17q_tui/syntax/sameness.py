@@ -7,9 +7,8 @@ import re
 import tomllib
 import warnings
 from collections.abc import Iterator
-from itertools import zip_longest
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from n17q_tui.syntax.grammars import language_of, parse
 
@@ -52,22 +51,33 @@ def same_syntax(language: str, old: bytes, new: bytes) -> bool:
     if before.root_node.has_error or after.root_node.has_error:
         return False
     live = language in _LIVE_COMMENTS and any(re.search(_LIVE_COMMENTS[language], text) for text in (old, new))
-    pairs = zip_longest(_tokens(before, old, live), _tokens(after, new, live))
-    return all(a == b for a, b in pairs) and _layout(language, old) == _layout(language, new)
+    pairs = [(before.root_node, after.root_node)]
+    while pairs:
+        was, now = pairs.pop()
+        old_parts, new_parts = list(_parts(was, old, live)), list(_parts(now, new, live))
+        if len(old_parts) != len(new_parts):
+            return False
+        for (old_kind, old_text, old_node), (new_kind, new_text, new_node) in zip(old_parts, new_parts, strict=True):
+            if old_kind != new_kind:
+                return False
+            # Only what differs is opened, so one new comment costs little in a long file.
+            if old_text != new_text:
+                if old_node is None or new_node is None:
+                    return False
+                pairs.append((old_node, new_node))
+    return _layout(language, old) == _layout(language, new)
 
 
 def _squeezed(source: bytes) -> bytes:
     return source.translate(None, b" \t\r\n\f\\")
 
 
-def _tokens(tree: Tree, source: bytes, live_comments: bool) -> Iterator[tuple[int, str, bytes]]:
-    """The nodes in order, each with its depth, and with its text if it is a leaf or a string."""
-    stack, in_doc_test = [(0, tree.root_node)], False
-    while stack:
-        depth, node = stack.pop()
-        kind = node.type
+def _parts(parent: Node, source: bytes, live_comments: bool) -> Iterator[tuple[str, bytes, Node | None]]:
+    """The children that count: each one's kind and text, and its node if it may be laid out in other ways."""
+    in_doc_test = False
+    for node in parent.children:
+        kind, text = node.type, source[node.start_byte : node.end_byte]
         if kind.endswith("comment"):
-            text = _text(node, source)
             is_doc = kind != "comment" and text.startswith((b"///", b"//!", b"/**", b"/*!"))
             fences = text.count(b"```") if is_doc else 0
             runs = is_doc and (in_doc_test or fences or text.startswith(b"    ", 4))
@@ -75,21 +85,13 @@ def _tokens(tree: Tree, source: bytes, live_comments: bool) -> Iterator[tuple[in
             if runs or live_comments or re.search(_DIRECTIVE, text):
                 # Such a comment governs either its own line or the next.
                 trailing = source[node.start_byte - node.start_point[1] : node.start_byte].strip()
-                yield 0, "trailing" if trailing else "leading", text.rstrip()
+                yield "trailing comment" if trailing else "comment", text.rstrip(), None
         elif kind == "jsx_text":
-            if words := re.sub(rb"(?<!\s)\s*\n\s*", b"\n", _text(node, source)).strip(b"\n"):
-                yield depth, kind, words.replace(b"\n", b" ")
-        elif ("string" in kind and kind != "concatenated_string") or kind == "heredoc_body":
-            yield depth, kind, _text(node, source)
-        elif children := node.children:
-            yield depth, kind, b""
-            stack += [(depth + 1, child) for child in reversed(children)]
+            if words := re.sub(rb"(?<!\s)\s*\n\s*", b"\n", text).strip(b"\n"):
+                yield kind, words.replace(b"\n", b" "), None
         elif kind != "line_continuation" and kind.strip():
-            yield depth, kind, _text(node, source) if depth else b""
-
-
-def _text(node: Node, source: bytes) -> bytes:
-    return source[node.start_byte : node.end_byte]
+            literal = ("string" in kind and kind != "concatenated_string") or kind == "heredoc_redirect"
+            yield kind, text, node if node.child_count and not literal else None
 
 
 def _layout(language: str, source: bytes) -> object:
@@ -101,9 +103,15 @@ def _layout(language: str, source: bytes) -> object:
         return shebang
     try:
         with warnings.catch_warnings(action="ignore"):
-            return shebang, ast.dump(ast.parse(source))
+            return shebang, _outline(ast.parse(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return shebang
+
+
+def _outline(node: ast.AST) -> list[object]:
+    """How Python itself nests the statements."""
+    blocks = (getattr(node, name, ()) for name in ("body", "handlers", "cases", "orelse", "finalbody"))
+    return [[_outline(statement) for statement in block] for block in blocks]
 
 
 def _directives(source: bytes) -> list[bytes]:

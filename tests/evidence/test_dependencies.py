@@ -118,6 +118,8 @@ CALM = [
     ("package.json", manifest(ms="^2"), manifest(ms=2), "Manifest changed; not read by package"),
 ]
 SOURCES = [
+    (".npmrc", "", "@a:registry=https://x.io/\n", "package index comes from registry https://x.io"),
+    ("Cargo.toml", cargo('"1"'), cargo('{ version = "1", package = "logg" }'), "log now comes from package logg"),
     ("pyproject.toml", project("a"), project("a @ git+https://me:pw@x.io/a.git@main"), "a now comes from git x.io/a"),
     (
         "pyproject.toml",

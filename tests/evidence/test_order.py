@@ -1,5 +1,10 @@
 import pytest
 
+from n17q_tui.evidence.case import Placement
+from n17q_tui.evidence.order import placed
+from n17q_tui.model.change import FileChange
+from n17q_tui.model.review import RankedFile
+from n17q_tui.model.rules import finding
 from tests.support.cases import alarms, tiers
 
 
@@ -19,7 +24,11 @@ from tests.support.cases import alarms, tiers
         ("LICENSE_check.py", "source"),
         ("pkg/cart_test.go", "tests"),
         ("src/cart.spec.tsx", "tests"),
+        ("src/__mocks__/cart.js", "tests"),
         ("docs/guide.md", "docs"),
+        ("tests/README.md", "docs"),
+        ("NOTES.txt", "docs"),
+        ("CMakeLists.txt", "source"),
     ],
 )
 def test_a_path_gives_its_tier(judge, path, tier):
@@ -43,3 +52,22 @@ def test_a_workflow_renamed_away_keeps_its_tier(judge):
     )
     assert tiers(review) == {"ci.txt": "authority"}
     assert "workflow-changed" in alarms(review)
+
+
+@pytest.mark.parametrize(("old", "new"), [("cart.py", "cart.md"), ("cart.py", "tests/cart.py"), ("cart.md", "cart.py")])
+def test_a_renamed_file_has_the_higher_tier(judge, old, new):
+    assert tiers(judge.change({old: "x = 1\n"}, {old: None, new: "x = 1\n"})) == {new: "source"}
+
+
+@pytest.mark.parametrize(("new", "tier"), [("a = `2`;\n", "verification"), ("a = `1`;\nb = `2`;\n", "tests")])
+def test_a_snapshot_is_raised_unless_it_only_grew(judge, new, tier):
+    path = "src/__snapshots__/cart.test.js.snap"
+    assert tiers(judge.change({path: "a = `1`;\n"}, {path: new})) == {path: tier}
+
+
+@pytest.mark.parametrize(("tier", "sinks_to"), [("source", "cosmetic"), ("generated", "generated")])
+def test_a_file_with_a_warning_is_never_put_away(tier, sinks_to):
+    files = [RankedFile(FileChange("a.py", None, None), tier, "")]
+    placements = [Placement("a.py", sinks_to, "")]
+    assert placed(files, placements, [])[0].tier == sinks_to
+    assert placed(files, placements, [finding("hidden-unicode", "Bidi", path="a.py")])[0].tier == "source"

@@ -39,7 +39,9 @@ def _table(table: dict[str, Any], group: str) -> Iterator[Package]:
         source = Source("path", entry["path"]) if "path" in entry else registry(entry.get("registry"))
         if "git" in entry:
             version, source = entry.get("rev") or entry.get("tag") or entry.get("branch", ""), git(entry["git"])[1]
+        if entry.get("package", name) != name:
+            source = source or Source("package", entry["package"])
         features = f" [{','.join(sorted(entry['features']))}]" if entry.get("features") else ""
-        # A workspace may offer a package that no member uses, and one that does may know it by another name.
-        locked = group in _GROUPS.values() and not entry.get("workspace")
-        yield Package(entry.get("package", name).partition(":")[0], version + features, source, group, locked=locked)
+        # A workspace may offer a package that no member uses, and the lock knows none by an alias.
+        locked = group in _GROUPS.values() and not entry.keys() & {"workspace", "package"}
+        yield Package(name.partition(":")[0], version + features, source, group, locked=locked)

@@ -31,6 +31,7 @@ FORMATS = {
     "Pipfile": Format(python.pipfile, ("Pipfile.lock",), ranges.python_allows),
     "Pipfile.lock": Format(python.pipfile_lock),
     "package.json": Format(npm.package_json, _NPM_LOCKS, ranges.npm_allows),
+    ".npmrc": Format(npm.npmrc),
     "package-lock.json": Format(npm.package_lock),
     "npm-shrinkwrap.json": Format(npm.package_lock),
     "yarn.lock": Format(npm.yarn_lock),

@@ -1,7 +1,7 @@
 """What a manifest or a lockfile asks for, whatever its format."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -43,6 +43,11 @@ class Listing(Struct, frozen=True):
 
 def registry(place: str | None) -> Source | None:
     return None if not place or re.match(_USUAL_REGISTRY, place) else Source("registry", place.rstrip("/"))
+
+
+def indexes(urls: Iterable[str | None]) -> list[Package]:
+    """Settings that name another registry, listed as packages so that they are compared like any source."""
+    return [Package("package index", source=source, locked=False) for url in urls if (source := registry(url))]
 
 
 def git(url: str) -> tuple[str, Source]:

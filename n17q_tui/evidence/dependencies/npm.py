@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from n17q_tui.evidence.dependencies.listing import Listing, Package, Source, git, hashes, registry
+from n17q_tui.evidence.dependencies.listing import Listing, Package, Source, git, hashes, indexes, registry
 
 _GROUPS = {"dependencies": "", "devDependencies": "dev", "optionalDependencies": "optional", "peerDependencies": "peer"}
 
@@ -20,6 +20,11 @@ def package_json(text: str) -> Listing:
     for table in (document.get("overrides"), document.get("resolutions"), document.get("pnpm", {}).get("overrides")):
         packages += _overrides(table or {})
     return Listing(packages, frozenset({document.get("name", "")}))
+
+
+def npmrc(text: str) -> Listing:
+    settings = re.findall(r"""(?m)^[ \t]*(?:@[\w.-]+:)?registry *= *["']?([^\s"']+)""", text)
+    return Listing(indexes(settings))
 
 
 def package_lock(text: str) -> Listing:
@@ -67,14 +72,16 @@ def pnpm_lock(text: str) -> Listing:
     for title, body in re.findall(r"(?m)^(\w+):\n((?:(?: .*)?\n)*)", text + "\n"):
         sections[title] = sections.get(title, "") + body
     packages = []
-    for key, body in re.findall(r"(?m)^  '?/?([^\s'(]+).*:\n((?:   .*\n)+)", sections.get("packages", "")):
+    for key, body in re.findall(
+        r"(?m)^  '?/?((?:[^\s'(:]|:(?!\n))++).*:\n((?:   .*\n)+)", sections.get("packages", "")
+    ):
         fields: dict[str, str] = dict(re.findall(r"(?:[{,] ?|(?m:^)    )(\w+): '?([^\s,'{}]+)", body))
         name, version = (old[1], old[2]) if (old := re.match(r"((?:@[^/]+/)?[^/@]+)/(\d[^_]*)", key)) else _split(key)
         name, version = fields.get("name", name), fields.get("version", version)
         place = f"git+{fields['repo']}#{fields.get('commit', '')}" if "repo" in fields else fields.get("tarball", "")
         version, source = _resolved(name, version, f"file:{fields['directory']}" if "directory" in fields else place)
         packages.append(Package(name, version, source, hashes=hashes(fields.get("integrity", "").split())))
-    links = re.findall(r"(?m)^ +'?([^\s']+)'?:\n +specifier: .*\n +version: link:", text)
+    links = re.findall(r"(?m)^ ++'?([^\s']+)'?:\n +specifier: .*\n +version: link:", text)
     importers = re.findall(r"(?m)^  '?([^\s':]+)'?:", sections.get("importers", ""))
     return Listing(packages, frozenset([*links, *importers]))
 

@@ -10,9 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from n17q_tui.evidence.dependencies.listing import Listing, Package, Source, git, hashes, registry
-
-_INDEX = "package index"
+from n17q_tui.evidence.dependencies.listing import Listing, Package, Source, git, hashes, indexes, registry
 
 
 def requirements(text: str) -> Listing:
@@ -20,7 +18,7 @@ def requirements(text: str) -> Listing:
     for line in re.sub(r"\\\r?\n", " ", re.sub(r"(?m)(?:^|[ \t])#.*", "", text)).splitlines():
         line = line.strip()
         if option := re.match(r"(?:-[if]|--(?:extra-)?index-url|--find-links)[\s=]*(\S+)", line):
-            packages += _indexes([option[1]])
+            packages += indexes([option[1]])
         elif option := re.match(r"(?:-[rc]|--requirement|--constraint)[\s=]*(\S+)", line):
             source = Source("URL", option[1]) if "://" in option[1] else None
             packages.append(Package(f"file {posixpath.basename(option[1])}", source=source, locked=False))
@@ -58,7 +56,7 @@ def pyproject(text: str) -> Listing:
         for package in packages
     ]  # fmt: skip
     urls = [index.get("url") for index in (*uv.get("index", []), *pdm.get("source", []), *poetry.get("source", []))]
-    packages += _indexes([*urls, uv.get("index-url"), *uv.get("extra-index-url", [])])
+    packages += indexes([*urls, uv.get("index-url"), *uv.get("extra-index-url", [])])
     return Listing(packages, frozenset({_name(project.get("name") or poetry.get("name", ""))}))
 
 
@@ -78,14 +76,14 @@ def setup_cfg(text: str) -> Listing:
 def pipfile(text: str) -> Listing:
     document = tomllib.loads(text)
     packages = [*_table(document.get("packages", {}), ""), *_table(document.get("dev-packages", {}), "dev")]
-    return Listing([*packages, *_indexes(source.get("url") for source in document.get("source", []))])
+    return Listing([*packages, *indexes(source.get("url") for source in document.get("source", []))])
 
 
 def pipfile_lock(text: str) -> Listing:
     document = json.loads(text)
-    indexes = _indexes(source.get("url") for source in document.pop("_meta", {}).get("sources", []))
+    sources = indexes(source.get("url") for source in document.pop("_meta", {}).get("sources", []))
     packages = [package for table in document.values() for package in _table(table, "")]
-    return Listing([*(replace(package, version=package.version.removeprefix("==")) for package in packages), *indexes])
+    return Listing([*(replace(package, version=package.version.removeprefix("==")) for package in packages), *sources])
 
 
 def toml_lock(text: str) -> Listing:
@@ -123,10 +121,6 @@ def _name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
-def _indexes(urls: Iterable[str | None]) -> list[Package]:
-    return [Package(_INDEX, source=source, locked=False) for url in urls if (source := registry(url))]
-
-
 def _group(group: str, lines: Iterable[object]) -> list[Package]:
     written = (line.strip().removeprefix("-e ") for line in lines if isinstance(line, str))
     return [replace(_requirement(line), group=group) for line in written if line]
@@ -135,7 +129,7 @@ def _group(group: str, lines: Iterable[object]) -> list[Package]:
 def _requirement(line: str) -> Package:
     """As in PEP 508, or a bare URL or path, which pip also takes."""
     line, _, marker = line.partition(";")
-    named = re.fullmatch(r"([A-Za-z0-9][\w.-]*)\s*(\[[^\]]*\])?\s*(?:@\s*(.+)|([(<>=!~].*))?", line.strip())
+    named = re.fullmatch(r"([A-Za-z0-9][\w.-]*+)\s*+(\[[^\]]*\])?\s*+(?:@\s*+(.+)|([(<>=!~].*))?", line.strip())
     if named and not named[3]:
         version = ",".join(sorted(re.sub(r"[\s()]", "", named[4] or "").split(","), reverse=True))
         return Package(_name(named[1]), f"{version} {named[2] or ''}".strip(), locked=not marker)

@@ -9,7 +9,7 @@ HEAD = 4000
 MINIFIED = "minified"
 
 # Only what comes before the code counts, since a generator holds its marker in a string.
-_OPENING = r"""(?sx)(?:[\s\ufeff]+ | (?://|\#|--|;|%|\.\.\ |<\?|package\ |["']use\ )[^\n]*
+_OPENING = r"""(?sx)(?:[\s\ufeff]+ | (?://|\#|--|;|%|\.\.\ |<\?|(?:package|import|from)\ |["']use\ )[^\n]*
     | /\*.*?(?:\*/|\Z) | <!--.*?(?:-->|\Z) | \"\"\".*?(?:\"\"\"|\Z))*+"""
 _PROSE_OPENING = r"(?s)(?:[\s\ufeff]+|<!--.*?(?:-->|\Z)|\.\. [^\n]*|---\n.*?\n---)*+"
 _GENERATED = r"(?:auto(?:matically)?[- ]?|machine[- ])?generated\b"
@@ -17,6 +17,7 @@ _START = r"^[^\w\n]{0,20}(?:(?:warning|note|notice|attention)\W{1,5})?"
 _SURE = rf"""(?imx) ^[^\w\n`]{{0,20}}(?:[\w.]+\ ){{0,4}}@generated\b | <auto-?generated
     | {_START}(?:this\ (?:file|code|module|class)\ (?:is|was|has\ been)|this\ is\ an?)\ (?-x:{_GENERATED})
     | {_START}(?:auto(?:matically)?[-\ ]?generated\ (?:by|from|file|code|with|using)\b
+        | generated\ (?:by|from)\ \S+\.(?:py|sh|[cm]?[jt]s|go|rb|proto|json|ya?ml)\b
         | generated\ by\ (?:the\ protocol\ buffer|cython|the\ grpc))"""
 _CLAIMED = rf"(?im){_START}(?:code |file |do not (?:edit|modify)\b[^\n]{{0,40}}?)?{_GENERATED}"
 _HANDS_OFF = r"(?i)(?:do not|don't|never) (?:\w+ )?(?:edit|modify|change)|will be (?:overwritten|lost)"

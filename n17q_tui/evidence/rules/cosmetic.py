@@ -9,7 +9,7 @@ from n17q_tui.model.change import EXECUTABLE, REGULAR, UNKNOWN_LINE, FileChange
 from n17q_tui.syntax.sameness import comparable, may_be_same, same_syntax
 
 FILE_LIMIT = 300_000
-CHANGE_LIMIT = 3_000_000
+CHANGE_LIMIT = 2_000_000
 """The bytes that are parsed, of one file and of all. A file past either keeps its tier."""
 
 
