@@ -30,7 +30,7 @@ def test_an_added_secret_raises_its_file_and_is_not_quoted(judge):
         ("tests/test_a.py", f"token = '{noise(32)}'\n", "note"),
         ("a.py", "T = 'ghp" + "_abcdefghijklmnopqrstuvwxyz0123456789'\n", "note"),
         ("a.py", "K = 'AKI" + "AIOSFODNN7EXAMPLE'\n", None),
-        ("a.py", "secret_key = 'wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY'\n", None),
+        ("a.py", "secret_key = '" + "wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY'\n", None),
         ("README.md", "ghp" + "_" + "x" * 36, None),
         ("a.py", "token = os.environ['GITHUB_TOKEN']\n", None),
         ("site.crt", pem("CERTIFICATE"), None),
