@@ -10,6 +10,7 @@ from n17q_tui.model.change import UNKNOWN_LINE, Contents, FileChange, Hunk, line
 from n17q_tui.model.events import Checkpoint, Command, Edit
 from n17q_tui.model.review import Review
 from n17q_tui.model.run import Run
+from n17q_tui.model.secrets import redacted_text
 
 _MOST_CHECKPOINTS = 200
 _GENERATES = re.compile(r"\b(?:gen|generate|codegen|protoc|sqlc|mockgen)\b(?!/)")
@@ -64,6 +65,8 @@ def _telling(lines: Sequence[str]) -> frozenset[str]:
 def _written(patch: str, lines: set[str]) -> set[str]:
     """Those of the lines that a patch holds. One with no recorded place may hold only a part of a line."""
     changed = _telling(patch.split("\n"))
+    if "[redacted " in patch:
+        return {line for line in lines if line in changed or redacted_text(line) in changed}
     if not patch.startswith("@@ -0,") or patch.startswith("@@ -0,0 +1"):
         return lines & changed
     return {line for line in lines if any(part[0] == line[0] and part[1:] in line for part in changed)}
