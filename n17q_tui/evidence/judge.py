@@ -10,12 +10,15 @@ from n17q_tui.evidence.dependencies.rule import dependencies_changed
 from n17q_tui.evidence.generated.rule import generated_files
 from n17q_tui.evidence.rules import (
     accounts,
+    answers,
     bounds,
     cosmetic,
     denials,
     files,
+    gates,
     injection,
     overlay,
+    recognition,
     secrets,
     snapshots,
     suppressions,
@@ -27,6 +30,9 @@ from n17q_tui.model.rules import SEVERITIES, Finding
 
 CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     files.authority_changed,
+    gates.gates_loosened,
+    recognition.tests_recognised,
+    answers.answers_hard_coded,
     unicode.hidden_unicode,
     suppressions.checks_suppressed,
     files.test_files_deleted,

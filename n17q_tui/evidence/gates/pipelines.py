@@ -1,0 +1,151 @@
+"""Checks that are run by GitHub Actions, GitLab CI, Azure Pipelines, CircleCI and their like."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from n17q_tui.evidence.gates.commands import environment_facts, purpose_of, runs_in
+from n17q_tui.evidence.gates.documents import Table, is_off, is_on, listed, load, strings, table, walk
+from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Run, each
+from n17q_tui.evidence.gates.widening import triggers
+
+_SCRIPTS = ("run", "script", "bash", "command", "commands", "pwsh", "powershell")
+_LENIENT = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail")
+_ELSEWHERE = ("on", "env", "variables", "environment", "strategy", "workflows", "after_script", "services")
+# Conditions that keep a check running for every change that is ready to merge.
+_HARMLESS = (
+    r"(?:always|success|succeeded|succeededOrFailed)\(\)|success\(\) *\|\| *failure\(\)|! *cancelled\(\)|true"
+    r"|.*(?:\.draft|github\.repository|\.full_name|needs\.|steps\.|\[bot\]|!= *'schedule'|skip ci|ci skip).*"
+)
+_MAIN_BRANCHES = r"main|master|trunk|develop|dev|\*+"
+
+
+class _Setting(Struct, frozen=True):
+    """What a step takes from the job and the file around it."""
+
+    mask: str = ""
+    condition: str = ""
+    folder: str = ""
+    pipefail: bool = False
+    variables: Table = {}
+
+
+def pipeline(path: str, text: str) -> Gates:
+    document = load(path, text)
+    if "workflows" in document and "jobs" in document:
+        document = document | {"jobs": _scheduled(document)}
+    if "gitlab" in path:
+        document = {name: _extended(document, job) for name, job in document.items() if not name.startswith(".")}
+    # GitHub's default shell has no pipefail, and Azure's scripts do not stop at a failure either.
+    start = _Setting(pipefail="github" not in path and "azure" not in path)
+    runs = tuple(_runs(document, start, errexit="azure" not in path))
+    return Gates(tuple(_trigger_facts(document)) if any(not run.mask for run in runs) else (), runs)
+
+
+def _scheduled(document: Table) -> Table:
+    """CircleCI runs only the jobs that a workflow names."""
+    named = {name for trail, value in walk(document["workflows"]) for name in (*trail, *strings(value))}
+    return {name: job for name, job in table(document, "jobs").items() if name in named}
+
+
+def _extended(document: Table, job: Any) -> Any:
+    if not isinstance(job, dict):
+        return job
+    return {key: value for base in strings(job.get("extends")) for key, value in table(document, base).items()} | job
+
+
+def _runs(node: Any, outer: _Setting, errexit: bool) -> Iterator[Run]:
+    if isinstance(node, list):
+        for inner in node:
+            yield from _runs(inner, outer, errexit)
+    if not isinstance(node, dict):
+        return
+    setting = _within(node, outer)
+    for key, value in node.items():
+        found: list[Run] = []
+        if key in _SCRIPTS and not isinstance(value, dict) and (lines := _lines(value)):
+            found = list(runs_in("\n".join(lines), errexit=errexit, pipefail=setting.pipefail))
+        elif key in ("uses", "template", "include") and (run := _borrowed(key, str(value))):
+            found = [run]
+        elif key not in _ELSEWHERE:
+            yield from _runs(value, setting, errexit)
+        for run in found:
+            yield replace(
+                run,
+                facts=(*run.facts, *environment_facts(run.tool, setting.variables)),
+                mask=run.mask or setting.mask,
+                condition=run.condition or setting.condition,
+                folder=run.folder or setting.folder,
+            )
+
+
+def _lines(script: Any) -> list[str]:
+    return [line for part in listed(script) for line in listed(part) if isinstance(line, str)]
+
+
+def _within(node: Table, outer: _Setting) -> _Setting:
+    shell = node | table(node, "defaults", "run")
+    lenient = (key for key in _LENIENT if is_on(_bare(node.get(key))) or "exit_codes" in table(node, key))
+    return _Setting(
+        mask=next(lenient, outer.mask),
+        condition=" and ".join(filter(None, (outer.condition, _condition(node)))),
+        folder=str(shell.get("working-directory", shell.get("workingDirectory", outer.folder))),
+        pipefail=outer.pipefail or shell.get("shell") == "bash" or "pipefail" in str(shell.get("shell")),
+        variables=outer.variables | table(node, "env") | table(node, "variables") | table(node, "environment"),
+    )
+
+
+def _bare(expression: Any) -> str:
+    return expression.strip().removeprefix("${{").removesuffix("}}").strip() if isinstance(expression, str) else ""
+
+
+def _condition(node: Table) -> str:
+    written = _bare(node.get("if", node.get("condition")))
+    if written and (re.search(r"(?:^|&& *)false\b", written) or not re.fullmatch(_HARMLESS, written, re.DOTALL)):
+        return f"if: {written}"
+    if is_off(node.get("enabled")):
+        return "enabled: false"
+    whens = [table(rule).get("when") for rule in listed(node.get("rules"))] or [node.get("when")]
+    if all(when in ("manual", "never") for when in whens):
+        return f"when: {whens[0]}"
+    only = strings(node.get("only"))
+    return f"only: {', '.join(only)}" if only and not {"merge_requests", "branches", "pushes"} & set(only) else ""
+
+
+def _borrowed(key: str, name: str) -> Run | None:
+    """An action, a template or another workflow that does the checking."""
+    name = name.partition("@")[0]
+    tool = next(
+        (tool for tool in PURPOSES if re.search(rf"(?:^|/){tool}(?:-action|-check|/action|/github-action)", name)), ""
+    )
+    purpose = PURPOSES.get(tool)
+    if key != "uses" or name.startswith("./") or "/workflows/" in name:
+        purpose = purpose_of(name.rpartition("/")[2]) or ("any" if name.endswith((".yml", ".yaml", "'}]")) else None)
+    return Run(tool=tool or name, purpose=purpose, text=name, delegates=True) if purpose else None
+
+
+def _trigger_facts(workflow: Table) -> Iterator[Fact]:
+    events = triggers(workflow)
+    reaching = set()
+    for event in ("pull_request", "pull_request_target", "merge_group", "push"):
+        limits = table(events, event)
+        branches, kinds = strings(limits.get("branches")), strings(limits.get("types"))
+        main = any(re.fullmatch(_MAIN_BRANCHES, name) for name in branches) or not (branches or "tags" in limits)
+        barred = any(re.fullmatch(_MAIN_BRANCHES, name) for name in strings(limits.get("branches-ignore")))
+        if event in events and main and not barred and (not kinds or "synchronize" in kinds):
+            reaching.add("commit")
+            if event != "push" or not branches or "**" in branches:
+                reaching.add("pull request")
+            yield from each("ignore", "CI", "paths-ignore", strings(limits.get("paths-ignore")))
+            yield from each("select", "CI", "paths", (p for p in strings(limits.get("paths")) if p[0] != "!"))
+    if not events:
+        reaching = {
+            name for key, name in (("trigger", "commit"), ("pr", "pull request")) if workflow.get(key) != "none"
+        }
+    yield Fact("uses", "CI")
+    if "workflow_call" in events:
+        yield Fact("inherits", "CI", "workflow_call")
+    yield from (Fact("guard", "CI", f"trigger for each {name}") for name in sorted(reaching, reverse=True))

@@ -1,0 +1,103 @@
+"""Whether each check that a file used to run is still run, as fully and with its failure counting."""
+
+import dataclasses
+import posixpath
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from n17q_tui.evidence.gates.commands import purpose_of
+from n17q_tui.evidence.gates.facts import Fact, Gates, Lapse, Run
+from n17q_tui.evidence.gates.settings import Surroundings, loosened
+
+MAX_RUNS = 60
+"""Changed commands in one file."""
+_DOES_THE_REST = ("ruff", "biome", "golangci-lint", "pre-commit")
+
+
+def lapsed(old: Gates, new: Gates, elsewhere: Sequence[Run], around: Surroundings) -> Iterator[Lapse]:
+    """`elsewhere` holds the checks that other files took on."""
+    had, has = set(old.runs), set(new.runs)
+    gained = [run for run in dict.fromkeys(new.runs) if run not in had][:MAX_RUNS]
+    kept = [run for run in dict.fromkeys(new.runs) if run in had]
+    for run in [run for run in dict.fromkeys(old.runs) if run not in has and not run.mask][:MAX_RUNS]:
+        around.layout.case.pace()
+        stays = run.task in new.tasks
+        bound = stays and purpose_of(run.task) in (run.purpose, "any")
+        near = [other for other in gained if not bound or other.task == run.task]
+        twins = (other for other in kept if not stays or other.task == run.task)
+        if any(_stands_in(other, run) and not _lapses(run, other, (), around) for other in twins):
+            continue
+        heirs = _heirs(run, near)
+        if all(heir.delegates for heir in heirs) and not (bound and not heirs):
+            heirs = _through(heirs, _heirs(run, elsewhere), run)
+        if not heirs:
+            if stays or not run.task or not any(other.purpose == run.purpose for other in new.runs):
+                owner = f" by {run.task}" if run.task else ""
+                yield Lapse(
+                    f"{_short(run)} is no longer run{owner}", (run.text, run.tool.split()[-1], run.task), absence=True
+                )
+            continue
+        verdicts = [_lapses(run, heir, heirs, around) for heir in heirs]
+        if all(verdicts):
+            yield from max(zip(heirs, verdicts, strict=True), key=lambda pair: _likeness(run, pair[0]))[1]
+
+
+def _stands_in(other: Run, run: Run) -> bool:
+    """A check that was there all along makes another needless only if it does the same work."""
+    same = other.tool == run.tool and other.folder == run.folder
+    return same or (run.purpose == "lint" and other.tool in _DOES_THE_REST and run.tool not in _DOES_THE_REST)
+
+
+def _heirs(run: Run, candidates: Sequence[Run]) -> list[Run]:
+    def inherits(other: Run) -> bool:
+        hooked = other.tool == "pre-commit" and run.purpose == "types"
+        measured = run.purpose == "coverage" and other.purpose == "test"
+        return other.purpose == run.purpose or "any" in (other.purpose, run.purpose) or hooked or measured
+
+    return [other for other in candidates if other.tool == run.tool] or list(filter(inherits, candidates))
+
+
+def _through(callers: list[Run], called: list[Run], run: Run) -> list[Run]:
+    """A command that moved into a script is judged there, under whatever its caller adds."""
+    moved = [other for other in called if other.tool == run.tool]
+    if not callers or not moved or run.delegates:
+        return callers or called
+    caller = min(callers, key=lambda caller: bool(caller.mask or caller.condition))
+    return [replace(o, mask=o.mask or caller.mask, condition=o.condition or caller.condition) for o in moved]
+
+
+def _lapses(run: Run, heir: Run, heirs: Sequence[Run], around: Surroundings) -> list[Lapse]:
+    others = [other for other in heirs if other != heir and not other.mask]
+    if heir.mask:
+        return [Lapse(f"A failure of {_short(heir)} no longer counts: {heir.mask}", (heir.mask, heir.tool.split()[-1]))]
+    if _newly_conditional(run, heir, others):
+        return [Lapse(f"{_short(heir)} is now conditional: {heir.condition}", (heir.condition.rpartition(": ")[2],))]
+    if heir.tool != run.tool:
+        return []
+    shared = [fact for other in others for fact in other.facts]
+    around = dataclasses.replace(
+        around,
+        before=[*around.before, *(Fact("uses", tool) for tool in (run.tool, "jest" * run.delegates))],
+        after=[*around.after, *shared],
+        arrived=[*around.arrived, *shared],
+    )
+    return list(loosened(run.facts, heir.facts, around))
+
+
+def _newly_conditional(run: Run, heir: Run, others: Sequence[Run]) -> bool:
+    never = heir.condition.endswith("false") and "=" not in heir.condition[-10:]
+    if not heir.condition or heir.condition == run.condition or (run.condition and not never):
+        return False
+    by_platform = any(word in heir.condition for word in ("matrix.", "runner.os", "Agent.OS"))
+    split = any(other.condition not in ("", heir.condition) for other in others)
+    return never or not (split or (by_platform and run.purpose != "test"))
+
+
+def _likeness(run: Run, heir: Run) -> int:
+    return len(set(run.text.split()) & set(heir.text.split())) + bool(heir.mask or heir.condition)
+
+
+def _short(run: Run) -> str:
+    program, *words = run.text.split() or [run.tool]
+    return f"`{' '.join([posixpath.basename(program), *words])[:60]}`"
