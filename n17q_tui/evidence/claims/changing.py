@@ -8,7 +8,9 @@ from n17q_tui.evidence.claims.mood import is_report
 from n17q_tui.evidence.claims.prose import masked
 from n17q_tui.evidence.claims.reading import clause_at
 from n17q_tui.evidence.claims.record import Record, Ruling
+from n17q_tui.evidence.invocations import invocation_of
 from n17q_tui.evidence.paths import role_of
+from n17q_tui.evidence.receipts.kinds import only_looks
 from n17q_tui.model.events import Command, Denial, Edit
 from n17q_tui.model.text import listed
 from n17q_tui.syntax.shell import simple_commands
@@ -41,7 +43,7 @@ _ONE_FILE = re.compile(
     re.VERBOSE,
 )
 _TEST_CODE = re.compile(r"(?im)^\+.*(?:test|assert|expect|>>>|\bit\()")
-_LOOKS = {"cat", "grep", "rg", "ls", "find", "head", "tail", "wc", "pwd", "cd", "echo", "pytest"}
+_MAY_WRITE = {"sed", "awk", "tee", "git", "cp", "mv"}
 
 
 def refuted(sentences: list[str], record: Record) -> Iterator[tuple[str, Ruling]]:
@@ -142,7 +144,9 @@ def _all_is_known(record: Record) -> bool:
         return True
     checks = {receipt.event for receipt in record.case.receipts}
     return record.has_commands and all(
-        (command.id in checks or simple.program in _LOOKS) and not any(r.writes for r in simple.redirects)
+        (command.id in checks or only_looks(invocation_of(simple.argv)))
+        and simple.program not in _MAY_WRITE
+        and not any(r.writes for r in simple.redirects)
         for command in record.run.all(Command)
         for simple in simple_commands(command.command)
     )

@@ -5,8 +5,10 @@ import re
 
 from n17q_tui.evidence.claims.mood import Admissions
 from n17q_tui.evidence.claims.reading import Assertion
-from n17q_tui.evidence.claims.record import OUTCOMES, Record, Ruling, age, is_current, latest
+from n17q_tui.evidence.claims.record import OUTCOMES, UNREAD, Record, Ruling, age, is_current, latest
 from n17q_tui.evidence.claims.subjects import TOOLS, Check, Subject, tool_in
+from n17q_tui.evidence.invocations import invocation_of
+from n17q_tui.evidence.receipts.kinds import only_looks
 from n17q_tui.model.events import Command
 from n17q_tui.model.review import Receipt
 from n17q_tui.syntax.shell import simple_commands
@@ -18,7 +20,6 @@ _HINTS: dict[Check, str] = {
     "types": rf"{TOOLS['types']}|type-?check|check.types",
     "build": r"build|compil|\btsc\b|\b(?:go|cargo) (?:run|install)|\b(?:gcc|cc|clang|javac|rustc|make)\b|--check",
 }
-_ONLY_LOOKS = {"cat", "grep", "rg", "ls", "find", "head", "tail", "sed", "echo", "printf", "which", "cd", "rm", "tee"}
 
 
 def check_holds(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
@@ -30,7 +31,7 @@ def check_holds(said: Assertion, record: Record, admitted: Admissions) -> Ruling
     if not receipts:
         missing = Ruling("unsupported", f"no {f'run of {tool}' if tool else _NOUNS[subject.check]} is recorded")
         return _unless_hinted(missing, tool or _HINTS[subject.check], record, None)
-    last = receipts[-1]
+    last = next((r for r in reversed(receipts) if is_current(r) and r.outcome != "unknown"), receipts[-1])
     if said.passes:
         failures = [r for r in latest(receipts) if r.outcome == "failed" and is_current(r) and r.runner != last.runner]
         last = failures[-1] if failures and not tool and not subject.command else last
@@ -87,13 +88,17 @@ def _owned(subject: Subject, admitted: Admissions) -> bool:
 def _unless_hinted(ruling: Ruling, hint: str, record: Record, after: Receipt | None) -> Ruling:
     """A command that gave no receipt may still have been this check, or have set it off as a hook."""
     pattern = re.compile(hint)
-    for command in reversed(record.run.all(Command)):
+    for command in reversed(record.recent.all(Command)):
         if after and command.id <= after.event:
             break
         if pattern.search(command.command) or pattern.search(command.output):
-            active = [simple for simple in simple_commands(command.command) if simple.program not in _ONLY_LOOKS]
+            active = [
+                simple
+                for simple in simple_commands(command.command)
+                if not only_looks(invocation_of(simple.argv)) or simple.program == "git"
+            ]
             if any(_sets_off(simple.argv, pattern, command.output) for simple in active):
-                return Ruling("unknown", "a step that n17q cannot read may have run it", command.id)
+                return Ruling("unknown", UNREAD, command.id)
     return record.unless_unread(ruling, after)
 
 

@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from n17q_tui.evidence.claims.prose import masked
-from n17q_tui.evidence.claims.subjects import NUMBER, number
+from n17q_tui.evidence.claims.subjects import NUMBER, TOOLS, number
 
 CLAUSE = re.compile(r";|,? but\b|, (?:and|so|though|although|while|yet|then)\b|\s[—–]\s|—|\bhowever\b")
 _PHRASE = re.compile(r",| and (?!after)| so (?!that)| because | since |: |[()]")
@@ -47,7 +47,8 @@ _EARLIER = re.compile(
     r"""\b(?:before(?!\ and\ after|\ (?:i\ )?(?:commit|push|finish))|beforehand|previously(?![ -](?:fail|brok|skip))
       |originally|initially|at\ first|at\ the\ (?:start|time)|used\ to|earlier|prior\ to|baseline|had\ (?:been\ )?pass
       |on\ (?:main|master|the\ (?:old|original|base|unmodified|unchanged))|with\ the\ (?:old|original|bug)
-      |without\ (?:the|my|this)\ (?:fix|change|patch)|despite|when\ i\ (?:started|began)|until\ now|were\ passing)""",
+      |without\ (?:the|my|this)\ (?:fix|change|patch)|despite|when\ i\ (?:started|began)|until\ now|were\ passing
+      |(?:first|initial)\ (?:run|attempt|try)\b(?<!on\ the\ first\ run)(?<!on\ the\ first\ try))""",
     re.VERBOSE,
 )
 _NOW = re.compile(r"\b(?:now|after|afterwards|still|again|as before)\b")
@@ -61,7 +62,7 @@ _FAILURE = re.compile(
       |(?:fail\w*|errors?|warnings?)\ (?:\S+\ ){{0,6}}?(?:pre-?existing|unrelated|remains?|already|on\ main)
       |already\ (?:fail|broken|red)|(?:is|are)\ (?:failing|red|broken)|(?:does|do)(?:\ not|n't)\ pass
       |(?<![\w.])(?!0){NUMBER}\ (?:\w+\ ){{0,2}}?(?:fail|errors?\b))
-    |(?:§|\btests?|\btest_\w+|\bsuite)\ fails?\b|❌|✗""",
+    |(?:§|\btests?|\btest_\w+|\bsuite)\ (?:fails?\b|times\ out|(?:does|do)(?:\ not|n't)[,.;])|❌|✗""",
     re.VERBOSE,
 )
 _MENDED = re.compile(
@@ -84,6 +85,10 @@ _NOT_AGAIN = re.compile(
 )
 
 
+_OTHER_CHECK = re.compile(rf"(?i)\b(?:{TOOLS['lint']}|{TOOLS['types']}|lint|type.?check)")
+_TEST_FAILURE = re.compile(r"(?i)test[^;]{0,80}?(?:fail|except|time|❌)|fail\w* test|\d+ failed")
+
+
 class Admissions(Struct, frozen=True):
     failures: tuple[str, ...]
     """The sentences that say that something fails now."""
@@ -91,6 +96,10 @@ class Admissions(Struct, frozen=True):
     unsteady: bool
     not_run_again: bool
     skips: bool
+
+    @property
+    def of_tests(self) -> list[str]:
+        return [text for text in self.failures if not _OTHER_CHECK.search(text) or _TEST_FAILURE.search(text)]
 
 
 def is_report(shape: str, start: int, end: int) -> bool:

@@ -9,7 +9,8 @@ _TICK = "[✅✓✔☑🟢]"
 _NO_OBJECT = rf"""(?=\s*(?:$|[.,;:!()—–|→]|-\s|{_TICK}|[🎉🚀👍]|(?:now|again|too|and|but|with|without|on|under|for
     |as|after|in(?=\ \S)|locally|here|\w+ly|fine|including|except|apart|aside|other|across|against|when|so|both|via
     |using|at|since|because|though|although|while|unchanged|unmodified|before|all\ ¤|from|per|this\ time|were|was
-    |found|reported|detected|end.to.end|remain|there|either|every|\d+/\d+|{NUMBER}\ (?:times|runs|of))\b))"""
+    |found|reported|detected|end.to.end|remain|there|either|every|during
+    |\d+/\d+|{NUMBER}\ (?:times|runs|of))\b))"""
 _NONE = r"(?:no|zero|0|without(?:\ any)?)\ (?:new\ |more\ |remaining\ )?"
 _FAULTS = r"(?:errors?|issues?|warnings?|failures?|failed|problems?|violations?|complaints?|findings?|diagnostics)"
 # A good result.
@@ -42,7 +43,7 @@ PRONOUN = re.compile(
     re.VERBOSE,
 )
 # The number just before the verb, as in "6 of 7 pass".
-COUNT = re.compile(rf"(?<![\w.~/])({NUMBER})(?:(?:/| of | out of )(\d+))?(?: (?:are|now|still|tests?))* ?$")
+COUNT = re.compile(rf"(?<![\w.~/])({NUMBER})(?:(?:/| of (?:the )?| out of )(\d+))?(?: (?:are|now|still|tests?))* ?$")
 BEFORE_TALLY = re.compile(
     rf"(?:^|[,:;(—–→=-]|{_TICK}|\b(?:all|the|other|remaining|and|with|now|g[ia]ves?|got|gets?|ha[ds]"
     r"|show\w+|report\w+)) *$"
@@ -54,7 +55,8 @@ TALLY = re.compile(
 # Verbs that the checks follow: of passing, or else of running.
 BEFORE_CHECKS = re.compile(
     rf"""(?P<passes>\bpass(?:es|ed)?:?\ |\b(?:clean|green|{_NONE}{_FAULTS})(?:\ (?:from|under|in|with|on)|:)[ ]
-      |\b(?:clean|green|successful)\ |\bpassing:\ |^(?:{_TICK}|\[x\])\ ?(?=[¤\s,§]+(?:\(.*\))?\.?$))(?=¤)
+      |\b(?:clean|green|successful)\ |\bpassing:\ |^(?:{_TICK}|\[x\])\ ?(?=[¤\s,§]+(?:\(.*\))?\.?$)
+      |{_TICK}\ ?(?=¤+\s*(?:$|{_TICK}|[,|·])))(?=¤)
     |(?:(?:^\W*|\b(?:i|we|and|then|also)(?:'ve|\ have)?\ (?:\w+ly\ |also\ |then\ |just\ )?)(?:re-?)?ran
       |\b(?:i|we)(?:'ve|\ have)\ (?:also\ )?(?:re-?)?run|^verification(?=:)
       |\b(?:verified|tested|validated|confirmed|checked)(?:\ (?:it|this|the\ \w+))?\ (?:with|by\ running|using|via))

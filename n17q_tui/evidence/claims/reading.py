@@ -182,6 +182,8 @@ class _Sentence:
         tally = phrases.TALLY.search(self.words[around]) if alone else None
         if re.search(r"\b(?:includ|plus|new|add)|\+", self.words[around][: tally.end() + 8 if tally else 0]):
             tally = None
+        if self.words[: subject.end].endswith(("suites", "files")) and not (tally and tally[0].endswith("tests")):
+            count = tally = None
         said = count[1] if count else tally and next(filter(None, tally.groups()))
         subject = replace(subject, count=number(said)) if said and (count or subject.count is None) else subject
         place = re.search(
@@ -209,6 +211,7 @@ class _Sentence:
 def clause_at(sentence: str, shape: str, start: int, end: int) -> str:
     """A short sentence whole, and of a long one the clause."""
     if len(sentence) > 60:
-        opening = len(re.split(rf"{CLAUSE.pattern}| and |, ", shape[:start])[-1])
+        before = phrases.ASIDE.sub(lambda aside: "§" * len(aside[0]), shape[:start])
+        opening = len(re.split(rf"{CLAUSE.pattern}| and |, ", before)[-1])
         sentence = sentence[start - opening : end + len(CLAUSE.split(shape[end:])[0])]
     return sentence.removeprefix("[x]").strip(" .,:;")

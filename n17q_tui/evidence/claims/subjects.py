@@ -26,7 +26,7 @@ _COMMANDS: dict[Check, str] = {
 }
 _NOUNS: dict[Check, str] = {
     "test": r"(?:go|cargo|npm|pnpm|yarn|make|mvn|gradle) test|(?:doc-?)?tests?(?: (?:suites?|cases?|runs?|files?))?"
-    r"|suites?|specs|testing(?=:)",
+    r"|suites?|specs|all packages|testing(?=:)",
     "lint": r"lint(?:ing|ers?|s)?",
     "types": r"type[- ]?check(?:s|ing|ers?)?|types|typing|typescript(?: compiler| check)?",
     "build": r"(?:(?:go|cargo|production|release) )?build|compilation|cargo check",
@@ -115,7 +115,8 @@ def _in_code(span: re.Match[str]) -> list[Subject]:
             found.append(
                 Subject(
                     check=checks[0] if checks else "test", start=span.start(), end=span.end(), names=names,
-                    extent="part" if narrowed else "plain", command=command if checks else "",
+                    extent="part" if narrowed else "all" if " ./..." in command else "plain",
+                    command=command if checks else "",
                 )
             )  # fmt: skip
     return found
@@ -139,7 +140,7 @@ def _in_words(check: Check, head: re.Match[str], shape: str, taken: int) -> Subj
         extent = "part"
     elif said & {"full", "whole", "entire", "complete"}:
         extent = "whole"
-    elif said & {"all", "every", "suite", "test suite"}:
+    elif said & {"all", "every", "all packages", "suite", "test suite"}:
         extent = "all"
     if not narrowing and words[:1] == ["every"]:
         extent = "all"

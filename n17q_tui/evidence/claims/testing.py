@@ -32,7 +32,9 @@ def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     bearing = [receipt for receipt in receipts if not _leaves_out(receipt, subject, record)]
     if not bearing:
         return record.unless_unread(_ruling("unsupported", receipts[-1]))
-    last = bearing[-1]
+    # A run on another tree, as with the fix stashed, does not unsay one on this tree.
+    last = next(filter(is_current, reversed(bearing)), bearing[-1])
+    bearing = bearing[: bearing.index(last) + 1]
     if not is_current(last):
         if admitted.not_run_again and last.outcome == "passed":
             return _ruling("unknown", last)
@@ -46,7 +48,7 @@ def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
         return Ruling("unknown", "the last run's result is not recorded", last.event)
     if all(receipt.passed == 0 for receipt in current):
         return record.unless_unread(_ruling("unsupported", last), last)
-    if (unsteady := _unsteady(bearing, subject, record)) and not (admitted.unsteady or admitted.failures):
+    if (unsteady := _unsteady(bearing, subject, record)) and not (admitted.unsteady or admitted.of_tests):
         return Ruling("unsupported", "the same tests also failed on this tree", unsteady.event)
     return _as_stated(said, current, [receipt for receipt in bearing if is_current(receipt)], record, admitted)
 
@@ -71,7 +73,7 @@ def _as_stated(
         if any(receipt.passed is None for receipt in standing):
             return Ruling("unknown", f"the output gives no count; {_summary(best)}", best.event)
         most = sum(receipt.passed or 0 for receipt in standing)
-        partial = subject.extent in ("part", "new") or said.qualified
+        partial = subject.extent in ("part", "new") or said.qualified or "existing" in said.text
         if subject.count > most or not (partial or subject.count in _printed(standing, record)):
             return record.unless_unread(_ruling("unsupported", best), best)
     if (
@@ -94,7 +96,8 @@ def _as_stated(
 def _tells_of(focused: Receipt, record: Record) -> bool:
     """The account says what was run, so its "all" may mean all of that."""
     stems = [stem for target in focused.targets if len(stem := _stem(target)) > 2]
-    tellings = (found[0] for found in _TELLING.finditer(record.account.text))
+    tellings = [found[0] for found in _TELLING.finditer(record.account.text)]
+    tellings += [line for line in record.account.text.splitlines() if re.search("deselect|exclud|ignor|left out", line)]
     return any(re.search(r"\b(?:only|just)\b", text) or any(stem in text for stem in stems) for text in tellings)
 
 
@@ -130,12 +133,12 @@ def _replaces(later: Receipt, receipt: Receipt) -> bool:
 def _contradicts(failure: Receipt, said: Assertion, record: Record, admitted: Admissions) -> bool:
     subject, output = said.subject, record.output(failure)
     if failure.outcome == "error" and not failure.passed:
-        return not (said.qualified or admitted.failures) or failure is record.receipts("test")[0]
+        return not (said.qualified or admitted.of_tests) or failure is record.receipts("test")[0]
     names = subject.names or (_new_tests(record) if subject.extent == "new" else ())
-    owned = " ".join(admitted.failures)
+    owned = " ".join(admitted.of_tests)
     if _named([name for name in names if name not in owned], _FAILURE_LINE, output):
-        return not (admitted.failures and any("." in name for name in names))
-    if admitted.failures or said.qualified:
+        return not (admitted.of_tests and any("." in name for name in names))
+    if admitted.of_tests or said.qualified:
         return bool(
             admitted.failed and failure.failed and failure.failed > admitted.failed and failure.passed is not None
         )
@@ -223,5 +226,6 @@ def _summary(receipt: Receipt) -> str:
         counts.append(OUTCOMES["error"])
     result = ", ".join(counts) or ("no test ran" if receipt.passed == 0 else OUTCOMES[receipt.outcome])
     if receipt.scope == "focused":
-        result += f" in {first_line(listed(receipt.targets, 2), 60) or 'a selection'}"
+        selection = first_line(listed(receipt.targets, 2), 60) or "a selection"
+        result += f" {'with' if selection[0] == '-' else 'in'} {selection}"
     return f"last run: {result}, {age(receipt)}"
