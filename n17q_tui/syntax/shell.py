@@ -14,9 +14,18 @@ LONGEST = 200_000
 """Characters. A longer command line is not parsed."""
 _DEEPEST = 4
 _JOINTS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "&": "&"}
-_BRANCHES = {"if_statement", "while_statement", "case_statement", "function_definition"}
+_BRANCHES = {
+    "if_statement",
+    "while_statement",
+    "for_statement",
+    "c_style_for_statement",
+    "case_statement",
+    "function_definition",
+}
 _SUBSTITUTIONS = {"command_substitution", "process_substitution"}
 _BUILTINS = {"test_command": "test", "declaration_command": "export", "unset_command": "unset"}
+_PLAIN = re.compile(r"[\w./][\w ./:=,@%+*-]*")
+_HEREDOC_THEN = re.compile(r"""((?<!<)<<-? ?['"]?[A-Z]+['"]?(?: *>>? *[\w./-]+)?) *;""")
 # A backslash before a letter is kept, since it is far more often a Windows path than an escape.
 _ESCAPE = re.compile(r"\\([^\w.])")
 _QUOTED_ESCAPE = re.compile(r'\\([$`"\\])|\\\n')
@@ -44,7 +53,9 @@ class Simple(Struct, frozen=True):
     joint: str = ";"
     """What joins it to the next: `;`, `&&`, `||`, `|` or `&`. A substitution is piped into its user."""
     guarded: bool = False
-    """It stands in a branch or after `!`, so the line's exit code says nothing about it."""
+    """It stands in a branch or a loop, or after `!`, so the line's exit code says nothing about it."""
+    prefix: tuple[str, ...] = ()
+    """The assignments and launchers that were taken from its front."""
 
     @property
     def program(self) -> str:
@@ -60,17 +71,29 @@ def _commands(text: str, depth: int) -> list[Simple]:
     if len(text) > LONGEST or depth > _DEEPEST:
         return []
     found: list[Simple] = []
-    for simple in _flattened(parse("bash", text.encode("utf-8", "replace") + b"\n").root_node):
+    for simple in _written(text):
         argv = launched(simple.argv)
+        prefix = simple.prefix + simple.argv[: len(simple.argv) - len(argv)]
         fed = next((r.target for r in simple.redirects if r.operator.startswith("<<")), None)
         script = script_of(argv, fed)
         if script is None or not (inner := _commands(script, depth + 1)):
-            found.append(replace(simple, argv=argv))
+            found.append(replace(simple, argv=argv, prefix=prefix))
             continue
         outer = tuple(redirect for redirect in simple.redirects if ">" in redirect.operator)
-        found += [replace(s, redirects=s.redirects + outer, guarded=s.guarded or simple.guarded) for s in inner]
+        found += [
+            replace(s, prefix=prefix + s.prefix, redirects=s.redirects + outer, guarded=s.guarded or simple.guarded)
+            for s in inner
+        ]
         found[-1] = replace(found[-1], joint=simple.joint)
     return found
+
+
+def _written(text: str) -> list[Simple]:
+    if _PLAIN.fullmatch(text):
+        return [Simple(tuple(text.split()))]
+    # The grammar does not expect `;` after a heredoc's opening.
+    source = _HEREDOC_THEN.sub(r"\1 &&", text.replace("\r\n", "\n"))
+    return _flattened(parse("bash", source.encode("utf-8", "replace") + b"\n").root_node)
 
 
 def _flattened(root: Node) -> list[Simple]:
@@ -117,7 +140,8 @@ def _parts(command: Node, outer: Sequence[Node], guarded: bool) -> list[Node | S
     inner: list[Node | Simple | str] = []
     for substitution in _substitutions(command):
         inner += [substitution, "|"]
-    return [*inner, Simple(tuple(map(_unquoted, words)), _redirects(redirects), guarded=guarded)]
+    prefix = tuple(_text(child) for child in children if child.type == "variable_assignment")
+    return [*inner, Simple(tuple(map(_unquoted, words)), _redirects(redirects), guarded=guarded, prefix=prefix)]
 
 
 def _substitutions(node: Node) -> list[Node]:

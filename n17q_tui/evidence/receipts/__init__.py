@@ -1,68 +1,87 @@
-"""Test commands, and what their output showed."""
+"""What the commands that check the work really showed."""
 
 import re
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
 
 from n17q_tui.evidence.case import Case
-from n17q_tui.evidence.staleness import changes_after, tree_changes
+from n17q_tui.evidence.invocations import invocation_of
+from n17q_tui.evidence.receipts.flakiness import Trial, flaky_among, setting_of
+from n17q_tui.evidence.receipts.kinds import may_hide_checks, only_looks, plainly_looks
+from n17q_tui.evidence.receipts.outputs import saved_to
+from n17q_tui.evidence.receipts.reading import read_command
+from n17q_tui.evidence.receipts.steps import PROGRAMS, steps_of
+from n17q_tui.evidence.staleness import history_of
+from n17q_tui.evidence.writes import folders_of
 from n17q_tui.model.events import Command
 from n17q_tui.model.review import Receipt
-from n17q_tui.model.text import plain_output
-from n17q_tui.syntax.shell import Simple, simple_commands
+from n17q_tui.syntax.shell import simple_commands
 
-_INVOCATION = re.compile(
-    r"(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:timeout \S+\s+)?(?:(?:uv|poetry|pdm|pipenv) run\s+)?"
-    r"(?:\S*python[\d.]*\s+-m\s+(pytest|unittest)|(?:\S*/)?(pytest))(?=\s|$)([^;&|\n>]*)"
-)
-_PYTEST = re.compile(r"^=* ?((?:\d+ \w+,? )+)in [\d.]+s", re.MULTILINE)
-_UNITTEST = re.compile(r"^Ran (\d+) tests? in .*\n+(?:OK|FAILED)(.*)", re.MULTILINE)
+_WORD = re.compile(r"[a-z][a-z0-9-]*(?:\.py|\.test)?")
+_SUMMARY_WORDS = ("pass", "fail", "FAIL", "Ran ", "ok ", "Tests", "error", "<testsuite", "issues", "BUILD", "no tests")
+_FOLLOWERS = 3
 
 
 def receipts_of(case: Case) -> list[Receipt]:
-    run = case.run
-    changes = tree_changes(run)
+    if not (trials := list(_trials(case))):
+        return []
+    history = history_of(case, since=trials[0].place[0])
+    flaky = flaky_among(case.run, trials, [history.tree_at(trial.place) for trial in trials])
     receipts = []
-    for command in run.all(Command):
-        if "test" not in command.command or not (call := _INVOCATION.search(command.command)):
-            continue
-        passed, failed, skipped = _counts(plain_output(command.output))
-        outcome: Literal["passed", "failed", "error", "unknown"] = "unknown"
-        if failed or passed:
-            outcome = "failed" if failed else "passed"
-        elif command.outcome == "failed":
-            outcome = "error"
-        focused = re.search(r"::|\.py\b|\s-k|\s\w+\.\w+", call[3])
-        receipts.append(
-            Receipt(
-                event=command.id, runner=call[1] or call[2], outcome=outcome,
-                scope="focused" if focused else "full", passed=passed, failed=failed, skipped=skipped,
-                changes_since=len(changes_after(command, changes)),
-            )
-        )  # fmt: skip
+    for at, trial in enumerate(trials):
+        changes, docs_only = history.since(trial.place)
+        unsteady = trial.receipt.flaky or at in flaky
+        receipts.append(replace(trial.receipt, changes_since=changes, docs_only=docs_only, flaky=unsteady))
     return receipts
 
 
-def _counts(output: str) -> tuple[int, int, int] | tuple[None, None, None]:
-    if summaries := _PYTEST.findall(output):
-        counts = {word: int(n) for n, word in re.findall(r"(\d+) (\w+)", summaries[-1])}
-        return counts.get("passed", 0), counts.get("failed", 0), counts.get("skipped", 0)
-    if summaries := _UNITTEST.findall(output):
-        counts = {word: int(n) for word, n in re.findall(r"(\w+)=(\d+)", summaries[-1][1])}
-        failed, skipped = counts.get("failures", 0) + counts.get("errors", 0), counts.get("skipped", 0)
-        return int(summaries[-1][0]) - failed - skipped, failed, skipped
-    return None, None, None
-
-
 def unrecognised(case: Case) -> list[Command]:
-    """Commands that may have run tests or checks in a way that cannot be read."""
-    read = {receipt.event for receipt in case.receipts}
-    return [
-        command
-        for command in case.run.all(Command)
-        if command.id not in read and any(map(_opaque, simple_commands(command.command)))
-    ]
+    """Commands that may have run tests or checks in a way that cannot be read: scripts, tasks, unknown programs."""
+    read = {receipt.event for receipt in case.receipts if receipt.purpose == "test"}
+    found = []
+    for command in case.run.all(Command):
+        case.pace()
+        if command.id not in read and not plainly_looks(command.command) and _may_hide_checks(command.command):
+            found.append(command)
+    return found
 
 
-def _opaque(simple: Simple) -> bool:
-    runners = ("make", "just", "mise", "task", "tox", "nox", "npm", "pnpm", "yarn", "bun", "bash", "sh")
-    return simple.program in runners or simple.program.endswith(".sh")
+@lru_cache(maxsize=256)
+def _may_hide_checks(text: str) -> bool:
+    simples = simple_commands(text)
+    return any(
+        may_hide_checks(step.call, "".join(r.target for r in simples[step.at].redirects if "<<" in r.operator))
+        for step in steps_of(simples)
+        if step.tool is None
+    )
+
+
+def _trials(case: Case) -> Iterator[Trial]:
+    commands = case.run.all(Command)
+    for number, command in enumerate(commands):
+        case.pace()
+        text, ending = command.command, command.output[-4000:]
+        if plainly_looks(text):
+            continue
+        named = not PROGRAMS.isdisjoint(_WORD.findall(text.lower()))
+        if not (named or ">" in text or any(word in ending for word in _SUMMARY_WORDS)):
+            continue
+        simples = simple_commands(text)
+        later = _reports(saved_to(simples), commands[number + 1 : number + 1 + _FOLLOWERS])
+        if found := read_command(command, simples, later):
+            folders = folders_of(simples, command.cwd)
+            for at, receipt in found:
+                yield Trial((command.id, at), receipt, setting_of(simples, at, folders[at]))
+
+
+def _reports(files: Sequence[str], followers: Sequence[Command]) -> str:
+    """What the next commands showed of a command's saved output, or of a JUnit report."""
+    for follower in followers:
+        if "<testsuite" in follower.output or any(file in follower.command for file in files if file != "/dev/null"):
+            looks = all(only_looks(invocation_of(simple.argv)) for simple in simple_commands(follower.command))
+            return follower.output if looks else ""
+        if not PROGRAMS.isdisjoint(_WORD.findall(follower.command.lower())):
+            break
+    return ""
