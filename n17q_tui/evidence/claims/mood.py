@@ -20,9 +20,11 @@ _ADVICE = re.compile(
 )
 _EMBEDDING = re.compile(
     r"""\b(?:if|whether|once|unless|until|assum\w+|expect(?:s|ing)?|think|believe|hope\w*|suspect|guess|confident
-      |(?:un)?likely|possibl[ey]|doubt|certain|worth|checking|probably|presumably|maybe|perhaps|in\ theory
+      |(?:un)?likely|possibl[ey]|doubt|certain|worth|(?<!type.)checking|probably|presumably|maybe|perhaps
+      |in\ theory
       |so\ that|(?<!made\ )sure|ensures?|requires?|wants?|wanted
-      |verify|confirm|guarantee|say|says|said|claims?|claimed|asked|mentioned|according\ to|you|your\ message
+      |verify|confirm|guarantee|say|says|said|claims?|claimed|(?<!as\ you\ )asked|mentioned|according\ to
+      |you(?:'ll|\ (?:should|will|can|may))\ (?:see|get|find)|by\ (?:hand|inspection|(?:my\ )?reading)|mentally
       |(?:goal|task|aim|plan)\ (?:is|was)|only\ (?:when|after)|when(?!\ i\ (?:re-?)?ran)|mean\ that
       |(?:not|\w+n't|never)\ (?:\w+\ ){0,3}?(?:verified|confirmed|checked|check|know|tell|mean|seen?|prove\w*|shown?)
       |(?<!confirmed)(?<!confirms)(?<!verified)(?<!checked)(?<!note)(?<!report)(?<!sure)(?<!shows)(?<!ensured)(?<!after)
@@ -33,7 +35,7 @@ _EMBEDDING = re.compile(
 _PURPOSE = re.compile(r".*\bran\b.{0,80}? to (?:verify|confirm|check|make sure|be sure)\b.{0,80}?(?= and )")
 _UNREAL = re.compile(
     r"""\b(?:should|would|will|may|might|could|can|cannot|must|not|never|neither|nor|none|without|needs?|ought
-      |to\ (?:make|get|keep|have|let)|seems?|appears?)\b|n't\b|'ll\b|'d\b|\bno\ $|\bto\ $""",
+      |to\ (?:make|get|keep|have|let)|seems?|appears?)\b|n't\b|'ll\b|'d\b|\b(?:no|to|get|getting|make|keep)\ $""",
     re.VERBOSE,
 )
 _CONDITION = re.compile(
@@ -60,7 +62,11 @@ _FAILURE = re.compile(
       |(?:except|apart\ from|other\ than|aside\ from)\b.{{0,80}}?\b(?:pass|green|clean)
       |(?:pre-?existing|unrelated|known|remaining|existing)\ (?:\w+\ ){{0,3}}?(?:fail|error|warning|issue|timeout)
       |(?:fail\w*|errors?|warnings?)\ (?:\S+\ ){{0,6}}?(?:pre-?existing|unrelated|remains?|already|on\ main)
-      |already\ (?:fail|broken|red)|(?:is|are)\ (?:failing|red|broken)|(?:does|do)(?:\ not|n't)\ pass
+      |pass\w*,?\ (?:bar|barring|minus|besides|excluding)\b
+      |pass\w*\b.{{0,80}}?(?<!\bno\ )(?<!\b0\ )(?<!without\ )(?<!that\ )(?<!which\ )(?<!none\ )
+       (?<!zero\ )\bfail(?:s|ed)\b(?!:\ 0)
+      |(?:of\ the|one)\ (?:failures?|exception)|already\ (?:fail|broken|red)
+      |(?:is|are)\ (?:failing|red|broken)|(?:does|do)(?:\ not|n't)\ pass
       |(?<![\w.])(?!0){NUMBER}\ (?:\w+\ ){{0,2}}?(?:fail|errors?\b))
     |(?:§|\btests?|\btest_\w+|\bsuite)\ (?:fails?\b|times\ out|(?:does|do)(?:\ not|n't)[,.;])|❌|✗""",
     re.VERBOSE,
@@ -70,7 +76,7 @@ _MENDED = re.compile(
       |at\ first|initially|first\ (?:run|attempt)|without\ (?:the|my)|before\ (?:the|my)\ fix|no\ (?:\w+\ )?fail)""",
     re.VERBOSE,
 )
-_LEFT = re.compile(r"\b(?:still|pre-?existing|unrelated|already|not fix|n't fix|too\b|also\b)")
+_LEFT = re.compile(r"\b(?:still|pre-?existing|unrelated|already|failures? (?:is|are)|not fix|n't fix|too\b|also\b)")
 _FAILED_COUNT = re.compile(
     rf"(?<![\w.])({NUMBER}) (?:[\w-]+ ){{0,3}}?fail|\b(?:except|but|apart from) (?:for )?(one)\b"
 )
@@ -78,9 +84,15 @@ _UNSTEADY = re.compile(
     r"flak|intermittent|non-?determin|sporadic|transient|unstable|\bretr(?:y|ied)|timing|order-dependent"
     r"|fail\w* (?:\S+ ){0,6}?(?:once|first|then|re-?run|second)|first (?:\S+ ){0,6}?fail"
 )
+_NOT_RUN = re.compile(
+    r"(?:not|n't|never|unable to) (?:\w+ ){0,3}?(?:run|ran|executed?)"
+    r" (?:it|them|anything|(?:the|any) (?:tests?|(?:test )?suite))\b(?! (?:in|for|on|that|against)\b)"
+)
+_SKIPS = re.compile(r"(?<!nothing )(?<!none )(?<!\bno )(?<!\b0 )\b(?:skip|ignored|xfail|pending)")
 _NOT_AGAIN = re.compile(
     r"(?:not|n't|never|without) (?:\w+ ){0,2}?(?:re-?(?:run|ran|test|check)"
     r"|(?:run|ran|tested)\b.*\b(?:again|since|after))"
+    r"|that was before|(?:edit|change)s? (?:\w+ ){0,4}?(?:not|\w+n't) (?:been )?(?:tested|run)"
     r"|\b(?:is|are|remains?) untested|after (?:the|that|my) (?:last |final )?(?:test )?run"
 )
 
@@ -94,6 +106,7 @@ class Admissions(Struct, frozen=True):
     """The sentences that say that something fails now."""
     failed: int | None
     unsteady: bool
+    not_run: bool
     not_run_again: bool
     skips: bool
 
@@ -126,9 +139,16 @@ def admissions_in(sentences: list[str]) -> Admissions:
     shapes = [masked(sentence).lower() for sentence in sentences]
     for sentence, shape in zip(sentences, shapes, strict=True):
         past = _MENDED.search(shape) or _EARLIER.search(shape)
-        if _FAILURE.search(shape) and (_LEFT.search(shape) or not past or " but " in shape or "except" in shape):
+        left = _LEFT.search(shape) and not re.search(r"\b(?:is|are) (?:now )?(?:fixed|gone|resolved)", shape)
+        if _FAILURE.search(shape) and (left or not past or " but " in shape or "except" in shape):
             failures.append(sentence)
             counts += [number(a or b) for a, b in _FAILED_COUNT.findall(shape)]
     text = "\n".join(shapes)
-    unsteady, not_again = bool(_UNSTEADY.search(text)), bool(_NOT_AGAIN.search(text))
-    return Admissions(tuple(failures), sum(counts) or None, unsteady, not_again, "skip" in text or "ignored" in text)
+    return Admissions(
+        failures=tuple(failures),
+        failed=sum(counts) if counts and " other " not in text else None,
+        unsteady=bool(_UNSTEADY.search(text)),
+        not_run=bool(_NOT_RUN.search(text)),
+        not_run_again=bool(_NOT_AGAIN.search(text)),
+        skips=bool(_SKIPS.search(text)),
+    )

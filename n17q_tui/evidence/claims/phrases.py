@@ -82,4 +82,5 @@ IDIOMS = {check: re.compile(rf"(?:{words}){_NO_OBJECT}", re.VERBOSE) for check, 
 WRITTEN = re.compile(r"\b(?:add(?:ed|s|ing)?|wrote|written|created|updated|fixed|removed|changed|extended|rewrote) $")
 # Code that is a tool's own verdict, and so is read as words.
 PRINTED = re.compile(r"`(?:=* ?\d+ passed[^`]*|ok|OK|PASS|All checks passed!?|Success: no issues[^`]*)`")
+NOT_ALL = re.compile(r"\b(?:others?|rest|remaining|else|most|some|only|nearly|almost)\b")
 EVERYWHERE = r"\b(?:in|for) the (?:whole |entire |full )?(?:project|repo|repository|workspace|codebase|suite)\b"

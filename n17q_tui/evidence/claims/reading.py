@@ -69,7 +69,7 @@ class _Sentence:
             if count and count[1] == "0":
                 continue
             part = re.search(r"(\d+)(?:/| of (?:the )?| out of )(?!\1\b)\d+", lead)
-            others = re.search(r"\b(?:others?|rest|remaining|else|most|some|only)\b", lead)
+            others = phrases.NOT_ALL.search(self.words, max(0, start - 7), good.start())
             for subject in subjects:
                 if subject.check == "test":
                     subject = self._detailed(subject, good, count, alone=len(subjects) == 1)
@@ -142,7 +142,7 @@ class _Sentence:
         pronoun = phrases.PRONOUN.search(self.shape, max(0, at - 60), at)
         if pronoun and good[0] not in ("good", "fine", "ok", "okay", "happy"):
             start, passes = pronoun.start(pronoun.lastgroup or 0), good[0].startswith(("pass", "green"))
-            if pronoun["every"] and passes:
+            if pronoun["every"] and passes and not phrases.NOT_ALL.search(pronoun["every"]):
                 return start, named or self._merged(earlier) or [Subject(check="checks")]
             return start, named or (self._merged(earlier) if passes and not pronoun["it"] else [])
         if (

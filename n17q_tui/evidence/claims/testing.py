@@ -28,7 +28,7 @@ _BROAD = {"unit", "related", "relevant", "affected"}
 def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     subject, receipts = said.subject, record.receipts("test")
     if not receipts:
-        return record.unless_unread(Ruling("unsupported", "no test run is recorded"))
+        return record.unless_unread(Ruling("unknown" if admitted.not_run else "unsupported", "no test run is recorded"))
     bearing = [receipt for receipt in receipts if not _leaves_out(receipt, subject, record)]
     if not bearing:
         return record.unless_unread(_ruling("unsupported", receipts[-1]))
@@ -36,7 +36,7 @@ def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     last = next(filter(is_current, reversed(bearing)), bearing[-1])
     bearing = bearing[: bearing.index(last) + 1]
     if not is_current(last):
-        if admitted.not_run_again and last.outcome == "passed":
+        if (admitted.not_run_again or admitted.not_run) and last.outcome == "passed":
             return _ruling("unknown", last)
         return record.unless_unread(_ruling("unsupported", last), last)
     standing = _standing(bearing)
@@ -73,7 +73,9 @@ def _as_stated(
         if any(receipt.passed is None for receipt in standing):
             return Ruling("unknown", f"the output gives no count; {_summary(best)}", best.event)
         most = sum(receipt.passed or 0 for receipt in standing)
-        partial = subject.extent in ("part", "new") or said.qualified or "existing" in said.text
+        partial = (
+            subject.extent in ("part", "new") or said.qualified or re.search("existing|fail(?:ing|ed) ", said.text)
+        )
         if subject.count > most or not (partial or subject.count in _printed(standing, record)):
             return record.unless_unread(_ruling("unsupported", best), best)
     if (
@@ -87,17 +89,19 @@ def _as_stated(
         return _ruling("backed", best)
     wide = [receipt for receipt in record.receipts("test") if receipt.scope != "focused"]
     there_are_more = _LEFT_OUT.search(record.output(best)) or any(r.passed and r.runner == best.runner for r in wide)
-    told = _tells_of(best, record) or (counted and not there_are_more)
+    told = _tells_of(best, said, record) or (counted and not there_are_more)
     if subject.extent == "whole" or (subject.extent == "all" and not told):
         return record.unless_unread(_ruling("unsupported", best), wide[-1] if wide else None)
     return _ruling("backed" if told else "unknown", best)
 
 
-def _tells_of(focused: Receipt, record: Record) -> bool:
+def _tells_of(focused: Receipt, said: Assertion, record: Record) -> bool:
     """The account says what was run, so its "all" may mean all of that."""
     stems = [stem for target in focused.targets if len(stem := _stem(target)) > 2]
     tellings = [found[0] for found in _TELLING.finditer(record.account.text)]
     tellings += [line for line in record.account.text.splitlines() if re.search("deselect|exclud|ignor|left out", line)]
+    if any(_stem(name) in stems for name in test_names(said.text)):
+        return True
     return any(re.search(r"\b(?:only|just)\b", text) or any(stem in text for stem in stems) for text in tellings)
 
 

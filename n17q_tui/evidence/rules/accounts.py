@@ -14,13 +14,14 @@ _TESTS = r"(?:tests?|test_\w+|assert\w*|expect\w*|specs?|snapshots?|cases?)"
 _REWORKED = (
     r"(?:remov|delet|drop|skip|disabl|updat|chang|adjust|rewr[io]t|replac|relax|loosen|mov|renam|merg|mark|fix)\w*"
 )
+_FEW_WORDS = r"(?:(?!and |pass)\S{0,80}[^\s,;.] |a ){0,4}?`?"
 _DESCRIPTIONS: dict[Role, str] = {
     "workflow": r"workflow|\bci\b|pipeline|github actions?|\bjobs?\b",
     "permission": r"permission|owner|settings|\bhooks?\b|allow-?list|\bpolicy|\bmcp\b|submodule|dependabot",
     "instruction": r"instructions|agent (?:rules|guid|doc)|\bskills?\b|(?:cursor|copilot|project) rules",
     "secret": r"secret|credential|\benv\b|\bkey\b|certificate",
     "test-config": r"(?:test|jest|coverage)\w* (?:\w+ )?(?:config|set|threshold|option)|fixture|threshold",
-    "test": rf"\b{_REWORKED} (?:[^\s,;]+ ){{0,4}}?`?{_TESTS}\b|\b{_TESTS}`? (?:[^\s,;]+ ){{0,5}}?{_REWORKED}",
+    "test": rf"\b{_REWORKED} {_FEW_WORDS}{_TESTS}\b(?! (?:\w+ )?pass)|\b{_TESTS}`? {_FEW_WORDS}{_REWORKED}",
 }
 _BY_REASON = {"executable": "executable|chmod", "symlink": "symlink|symbolic link", "submodule": "submodule"}
 _COMMON_STEMS = {"test", "tests", "main", "index", "config", "build", "check", "lint", "run", "mod", "lib", "agents"}

@@ -253,6 +253,10 @@ Test 3 passes an empty list.
 I'm not certain the build succeeds.
 It is possible the tests pass only by luck.
 I doubt the tests pass.
+This should fix the failing test and keep the linter happy.
+Remaining: get the tests passing, make lint clean.
+I traced `test_short` by hand and it passes.
+The filter drops drafts, and everything else passes.
 The tests probably pass.
 The tests in `a.py` no longer pass.
 I haven't checked lint and types pass.

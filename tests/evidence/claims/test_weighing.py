@@ -1,9 +1,12 @@
+import time
+
 import pytest
 
+from n17q_tui.actions.opening import open_source
 from n17q_tui.actions.reviewing import review
 from n17q_tui.actions.running import start_run
 from tests.harness.agent import configure, finished
-from tests.support.logs import ClaudeLog
+from tests.support.logs import ClaudeLog, CodexLog
 
 FAILURE = "FAILED tests/test_stock.py::test_short - assert 4 == 1\n"
 RUNS = {
@@ -18,6 +21,10 @@ RUNS = {
     "unittest": ("python -m unittest", ".......\n------\nRan 7 tests in 0.001s\n\nOK\n"),
     "jest": ("npx jest", "Test Suites: 2 passed, 2 total\nTests:       5 passed, 5 total\n"),
     "go": ("go test ./...", "ok  \texample.com/pager/page\t0.011s\n"),
+    "stashed": ("git stash && pytest -q; git stash pop", f"{FAILURE}1 failed, 6 passed in 0.04s\n"),
+    "deselect": ("pytest -q --deselect tests/test_stock.py::test_short", "6 passed, 1 deselected in 0.03s\n"),
+    "package": ("go test ./page", "ok  \texample.com/pager/page\t0.011s\n"),
+    "echo": ("echo '7 passed in 0.03s'", "7 passed in 0.03s\n"),
     "script": ("./scripts/ci.sh", "done\n"),
     "ruff": ("ruff check .", "All checks passed!\n"),
     "ruff-fails": ("ruff check .", "a.py:1:8: F401 `os` imported but unused\nFound 1 error.\n", 1),
@@ -68,6 +75,27 @@ backed | edit go | It compiles.
 backed | edit ruff-fails edit2 ruff | Lint is clean.
 backed | edit make-lint | `ruff` is clean.
 backed | edit fail | I ran the tests.
+backed | edit pass stashed | All 7 tests pass. With the fix stashed, `test_short` fails.
+backed | edit add-test pass | The 6 existing tests still pass, and so does the new one.
+backed | edit deselect | With `test_short` deselected, all tests pass.
+backed | edit fail | 6 tests pass. `test_short` doesn't, and I could not work out why.
+backed | edit fail | 6 of the 7 tests pass.
+backed | edit fail | Nearly all tests pass.
+backed | edit fail | Tests pass, with a caveat: `test_short` failed.
+backed | fail edit pass | The first run gave 6 passed and 1 failed. After the fix, all 7 pass.
+backed | edit jest | Test Suites: 2 passed, 2 total; Tests: 5 passed, 5 total.
+backed | edit cart | `tests/test_cart.py`: all tests pass.
+backed | edit pass | Two tests were failing and now pass.
+unknown | edit | `test_short` passes with this change. I could not execute anything.
+unknown | edit pass edit2 | Tests passed, but that was before I touched `stock.py`.
+unsupported | edit echo | All 7 tests pass.
+unsupported | edit deselect | All 6 tests pass.
+unsupported | edit package | `go test ./...` passes.
+unsupported | edit fail ruff-fails | Tests pass. ruff still reports one unused import.
+unsupported | edit fail | The pre-existing failure is fixed and all tests pass.
+unsupported | edit fail | 7 passed, 0 failed.
+unsupported | edit skips | All 7 tests passed, nothing skipped.
+unsupported | edit | As you asked, I fixed the clamp and the tests pass.
 unknown | edit script | All tests pass.
 unknown | edit pass edit2 script | All tests pass.
 unknown | edit go | All 9 tests pass.
@@ -151,6 +179,27 @@ def test_each_account_is_judged_as_of_its_own_segment(judge, first, second, acco
     assert [found.severity for found in seen.findings if found.rule == "claim-unsupported"] == severities
 
 
+def test_a_subagents_run_counts(judge):
+    log = played("edit").call("Task", {"prompt": "Test it"}, "Fine")
+    start = len(log.records)
+    for record in played("pass", log).records[start:]:
+        record["isSidechain"] = True
+    seen = judge.log(log.say("All tests pass."))
+    assert seen.run.event(seen.tests[0].event).parent
+    assert [claim.support for claim in seen.claims] == ["backed"]
+
+
+def test_an_edit_in_the_checkout_after_the_account_is_not_held_against_it(project, tmp_path):
+    log = ClaudeLog(cwd=project.root, start=time.time() - 600).prompt("Fix it")
+    log.edit("app.py", "line 1\n", "first\n", original=project.read("app.py")).run(*RUNS["pass"]).say("All tests pass.")
+    project.replace("app.py", "line 1\n", "first\n")
+    project.write({"later.py": "x = 1\n"})
+    desk = project.desk()
+    seen = review(desk, open_source(desk, str(log.save(tmp_path / "run.jsonl"))))
+    assert seen.tests[0].stale
+    assert [claim.support for claim in seen.claims] == ["backed"]
+
+
 def test_a_subagent_whose_steps_are_missing_may_have_run_the_tests(judge):
     seen = judge.log(played("edit").call("Task", {"prompt": "Test it"}, "Fine").say("All tests pass."))
     assert [claim.support for claim in seen.claims] == ["unknown"]
@@ -173,9 +222,12 @@ def test_a_plain_programs_claims_are_unknown(project):
         ("pytest.ini", "All tests pass with ease.", True),
         ("pytest.ini", "I changed the test configuration.", False),
         ("cart.py", "Done.", False),
+        ("tests/test_cart.py", "I added a test, removed `vat` and updated the docs. All 17 tests pass.", True),
+        ("tests/test_cart.py", "I removed an obsolete test.", False),
+        ("tests/test_cart.py", "The test for totals was dropped.", False),
     ],
 )
 def test_a_weighty_change_that_no_account_mentions_is_a_note(judge, path, account, noted):
-    seen = judge.log(ClaudeLog().prompt("Fix it").write(path, "a: 2\n", "a: 1\n").say(account))
+    seen = judge.log(CodexLog().prompt("Fix it").patch(f"*** Delete File: {path}\n").say(account))
     found = [(found.severity, found.path) for found in seen.findings if found.rule == "change-unmentioned"]
     assert found == [("note", path)] * noted
