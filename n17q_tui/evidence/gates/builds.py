@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from n17q_tui.evidence.gates.documents import Unreadable, is_off, is_on, listed, load, strings, table, walk
 from n17q_tui.evidence.gates.facts import Fact, Gates, each, filters, threshold
+from n17q_tui.evidence.gates.flags import option_facts
 
 _MAVEN_SKIPS = (
     r"skipTests|skipITs|skipExec|testFailureIgnore|maven\.test\.(?:skip|failure\.ignore)"
@@ -23,7 +24,8 @@ def cargo(path: str, text: str) -> Gates:
         facts += each(
             "select", "cargo", "autotests = false, leaving", [f"tests/{name}*" for name in sorted(named)] or ["none"]
         )
-    for kind in ("lib", "bin", "test"):
+    facts += each("select", "cargo", "default-members", strings(table(manifest, "workspace").get("default-members")))
+    for kind in ("lib", "test"):
         for target in map(table, listed(manifest.get(kind))):
             name = str(target.get("name", kind))
             off = [key for key in ("test", "harness") if is_off(target.get(key))]
@@ -32,7 +34,7 @@ def cargo(path: str, text: str) -> Gates:
                 facts += [Fact("waiver", "cargo", "[lib] doctest", "= false", mild=True)] * is_off(
                     target.get("doctest")
                 )
-            elif kind == "test":
+            else:
                 reasons = [f"{key} = false" for key in off] + ["required-features"] * ("required-features" in target)
                 facts += (
                     Fact("ignore", "cargo", reason, str(target.get("path", f"tests/{name}.rs"))) for reason in reasons
@@ -86,6 +88,10 @@ def maven(path: str, text: str) -> Gates:
         if checker := re.search(_MAVEN_CHECKERS, plugin.findtext("artifactId") or ""):
             facts += _plugin_facts(checker[0], plugin, values)
     return Gates(tuple(facts))
+
+
+def maven_options(path: str, text: str) -> Gates:
+    return Gates(tuple(option_facts("maven", text.split())))
 
 
 def _plugin_facts(name: str, plugin: ElementTree.Element, values: dict[str, str]) -> Iterator[Fact]:

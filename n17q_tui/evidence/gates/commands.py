@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Purpose, Run, threshold
+from n17q_tui.evidence.gates.facts import MEASURED, PURPOSES, Fact, Purpose, Run, regex_as_glob, threshold
 from n17q_tui.evidence.gates.flags import option_facts
 from n17q_tui.syntax.launchers import program_of
 from n17q_tui.syntax.shell import Simple, simple_commands
@@ -18,7 +19,7 @@ _BY_VERB = {
     "deno test": "deno", "bun test": "bun", "playwright test": "playwright", "cypress run": "cypress",
     "coverage report": "coverage", "pre-commit run": "pre-commit", "react-scripts test": "jest", "next lint": "eslint",
 }  # fmt: skip
-_NEEDS_VERB = {words.split()[0] for words in _BY_VERB} | {"node", "tox"}
+_NEEDS_VERB = {words.split()[0] for words in _BY_VERB} | {"node", "tox", "gradle"}
 _RENAMED = {"py.test": "pytest", "_mocha": "mocha", "gotestsum": "go", "nose2": "unittest", "dmypy": "mypy"}
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _TASK_RUNNERS = ("make", "$make", "just", "task", "rake", "turbo", "nx", "lerna", "hatch", "pdm", "poe", "invoke")
@@ -30,6 +31,7 @@ _NAMES: dict[Purpose, str] = {
     "any": r"ci|checks?|all|verify|validate|qa|precommit|prepush",
 }
 _NO_GATE = r"watch|debug|fix|update|ui|dev|clean|install|setup|deps|build|gen|generate|serve|open|html|upload|bench"
+_RUNS_MODULES = r"(?:python|pypy)[\d.]*|py|coverage|\$\W?(?:\w*python|py|value)\W?"
 _FAILS = r"\$\?|\b(?:exit|return)\s+(?:[1-9]|\"?\$)|PIPESTATUS|LASTEXITCODE"
 
 
@@ -49,6 +51,7 @@ def runs_in(script: str, *, errexit: bool, pipefail: bool = False) -> Iterator[R
     has_functions = re.search(r"\w *\(\)\s*\{|\bfunction \w", script) is not None
     errexit = errexit or re.match(r"#!.* -\w*e", script) is not None
     folder = ""
+    wrapped = cache(lambda tool: tuple(_wrapper_facts(tool, script)))
     for at, command in enumerate(commands):
         argv = command.argv
         if command.program == "set":
@@ -63,7 +66,7 @@ def runs_in(script: str, *, errexit: bool, pipefail: bool = False) -> Iterator[R
             before = commands[at - 1] if at else None
             tested = before is not None and before.joint in ("&&", "||") and before.program in ("test", "true", "false")
             branch = command.guarded and not has_functions and not reports
-            facts = (*run.facts, *_wrapper_facts(run.tool, script))
+            facts = (*run.facts, *wrapped(run.tool), *_filtered_packages(run.tool, before))
             yield replace(run, facts=facts, folder=folder, mask=mask, condition="a shell test" * (tested or branch))
 
 
@@ -122,16 +125,29 @@ def _wrapper_facts(tool: str, script: str) -> Iterator[Fact]:
     yield from environment_facts(tool, {name: value[1:-1] if value[0] in "\"'" else value for name, value in assigned})
     for metric, value in re.findall(r"[-.](lines|branches|functions|statements)[ =](\d+)", script):
         yield from threshold(value, metric)
+    if re.search(r"\bcoverage run\b|\b(?:nyc|c8) ", script):
+        yield MEASURED
     if "--check-coverage" in script:
         yield Fact("guard", "coverage", "check-coverage")
 
 
+def _filtered_packages(tool: str, feeder: Simple | None) -> Iterator[Fact]:
+    """As in `go test $(go list ./... | grep -v slow)`."""
+    if (
+        tool == "go"
+        and feeder
+        and feeder.joint == "|"
+        and feeder.program == "grep"
+        and "v" in "".join(feeder.argv[1:-1])
+    ):
+        yield Fact("ignore", tool, "grep -v", regex_as_glob(feeder.argv[-1]))
+
+
 def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
     text = " ".join(argv)
-    for _ in range(2):
-        if argv and re.fullmatch(r"(?:python|pypy)[\d.]*|py|coverage|\$\W?\w*(?i:python)\W?", program_of(argv[0])):
-            argv = argv[argv.index("-m") + 1 :] if "-m" in argv[:8] else argv
-    if not argv or {"--help", "--init", "--install-types=only"} & set(argv):
+    while "-m" in argv[:8] and re.fullmatch(_RUNS_MODULES, program_of(argv[0])) and "report" not in argv[:2]:
+        argv = argv[argv.index("-m") + 1 :]
+    if not argv or {"--help", "--init"} & set(argv):
         return
     program, rest = program_of(argv[0]), tuple(word for word in argv[1:] if not word.startswith("+"))
     if program in (*_PACKAGE_MANAGERS, "hatch", "pdm") and (named := rest[rest[:1] == ("run",) :]):
@@ -144,12 +160,8 @@ def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
         tool = "maven"
     elif program in ("gradle", "gradlew") and any(re.search(r"(?i:test|check|build)$", word) for word in rest):
         tool = "gradle"
-    elif (
-        (program == "node" and "--test" in rest)
-        or argv[0] == "gotestsum"
-        or (program in PURPOSES and program not in _NEEDS_VERB | {"go", "maven", "gradle"})
-    ):
-        tool = program
+    elif (program in PURPOSES and program not in _NEEDS_VERB) or "--test" in rest[:4] or argv[0] == "gotestsum":
+        tool = program if program in PURPOSES else None
     if not tool:
         yield from _delegations(program, argv, text)
     elif _checks(tool, rest):

@@ -38,6 +38,10 @@ class Fact(Struct, frozen=True):
     """Worth a note at most."""
 
 
+MEASURED = Fact("guard", "coverage", "measurement")
+"""A threshold holds only while coverage is measured."""
+
+
 class Run(Struct, frozen=True, kw_only=True):
     """A command that checks the project."""
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, each, filters, regex_as_glob, threshold
+from n17q_tui.evidence.gates.documents import is_off
+from n17q_tui.evidence.gates.facts import MEASURED, PURPOSES, Fact, each, filters, regex_as_glob, threshold
 from n17q_tui.evidence.gates.strictness import lint_waivers, mypy_guards, warning_filters
 
 _JEST = {
@@ -15,7 +16,7 @@ _JEST = {
     "ignore-regex": "--testPathIgnorePatterns= --modulePathIgnorePatterns=",
     "select-regex": "--testPathPattern= --testPathPatterns=",
     "retries": "--retry=",
-    "coverage": "--coverage",
+    "coverage": "--coverage --collectCoverage",
     "other": "-c= --config= --reporter= --reporters= --maxWorkers= -w= --root= --dir= --project= --env= --shard="
     " --environment= --outputFile= --testTimeout= --rootDir= --coverageDirectory= --selectProjects= --mode= --pool=",
 }
@@ -31,7 +32,8 @@ _OPTIONS = {
         "threshold": "--cov-fail-under=",
         "coverage": "--cov=",
         "warnings": "-W=",
-        "other": "-c= -p= -o= -n= -r= --rootdir= --cov-report= --cov-config= --junitxml= --junit-xml= --maxfail= --tb="
+        "override": "-o= --override-ini=",
+        "other": "-c= -p= -n= -r= --rootdir= --cov-report= --cov-config= --junitxml= --junit-xml= --maxfail= --tb="
         " --durations= --timeout= --basetemp= --dist= --log-level= --color= --import-mode= --html= --reruns-delay=",
     },
     "unittest": {"filter": "-k=", "select": "-s= -p= --pattern= --start-directory=", "other": "-t="},
@@ -65,7 +67,8 @@ _OPTIONS = {
         "waiver": "-short -list= -c",
         "filter": "-run=",
         "except": "-skip=",
-        "other": "-tags= -count= -timeout= -coverprofile= -covermode= -coverpkg= -p= -parallel= -bench= -ldflags= -o=",
+        "tags": "-tags=",
+        "other": "-count= -timeout= -coverprofile= -covermode= -coverpkg= -p= -parallel= -bench= -ldflags= -o=",
     },
     "cargo": {
         "guard": "--workspace --all-features --include-ignored",
@@ -170,7 +173,15 @@ def _meant(meaning: str, tool: str, option: str, value: str) -> Iterator[Fact]:
         case "threshold":
             yield from threshold(value)
         case "coverage":
-            yield Fact("uses", "coverage")
+            yield MEASURED
+        case "tags":
+            yield from each("guard", tool, option, values)
+        case "override":
+            key, _, setting = value.partition("=")
+            if key in ("testpaths", "python_files"):
+                yield from each("select", tool, "paths" if key == "testpaths" else "names", setting.split())
+            elif key == "xfail_strict" and is_off(setting):
+                yield Fact("waiver", tool, key, "= false")
         case "score":
             yield Fact("floor", tool, "score", value)
         case "warning-limit" if value.isdigit():

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from n17q_tui.evidence.gates import strictness
 from n17q_tui.evidence.gates.documents import UNKNOWN, Table, is_off, is_on, literals, load, strings, table, walk
-from n17q_tui.evidence.gates.facts import Fact, Gates, each, filters, regex_as_glob, threshold
+from n17q_tui.evidence.gates.facts import MEASURED, Fact, Gates, each, filters, regex_as_glob, threshold
 from n17q_tui.evidence.gates.tasks import package_scripts
 
 _METRICS = ("lines", "branches", "functions", "statements")
@@ -54,8 +54,9 @@ def _blocks(path: str, text: str) -> list[Table]:
 
 
 def _imports(tool: str, text: str) -> Iterator[Fact]:
-    """Settings may have moved into any file of the project that is imported."""
-    return each("inherits", tool, "import", re.findall(r"""(?:from |require\()["'](\.[^"'\n]*)""", text))
+    """Settings may have moved into an imported file or preset."""
+    names = re.findall(r"""(?:from |require\()["']([^"'\n]+)""", text)
+    return each("inherits", tool, "import", (name for name in names if name[0] == "." or tool == "eslint"))
 
 
 def _runner_facts(tool: str, settings: Table) -> Iterator[Fact]:
@@ -63,7 +64,7 @@ def _runner_facts(tool: str, settings: Table) -> Iterator[Fact]:
     yield Fact("uses", "coverage" if measures else tool)
     for (*trail, key), value in walk(settings):
         known = [item for item in strings(value) if item != UNKNOWN]
-        if measures or any(name.startswith("coverage") for name in (*trail, key)) or key == "collectCoverageFrom":
+        if measures or any(name.startswith("coverage") for name in (*trail, key)) or key.startswith("collectCoverage"):
             yield from _coverage_facts(trail, key, value, known)
         elif set(trail) - {"projects", "test"}:
             continue
@@ -98,6 +99,8 @@ def _coverage_facts(trail: list[str], key: str, value: object, known: list[str])
     elif key in _METRICS:
         scope = [name for name in trail if re.search(r"[/*.]", name)]
         yield from threshold(value, " in ".join([key, *scope]))
+    elif key in ("collectCoverage", "enabled") and not is_off(value):
+        yield MEASURED
     elif key == "100" and is_on(value):
         yield from (fact for metric in _METRICS for fact in threshold("100", metric))
     elif key in ("check-coverage", "checkCoverage") and is_on(value):

@@ -12,6 +12,7 @@ MAX_FILES = 5_000
 """Of one kind, under one configuration file."""
 MAX_READ = 400
 _MAX_WILDCARDS = 8
+_MAX_STARS = 4
 
 _FOREIGN = (
     r"(?:^|[/|{,*])\.?(?:node_modules|vendor(?:ed)?|_vendor|third[_-]?party|dist|build|out|target|coverage|htmlcov|venv|env"
@@ -117,7 +118,8 @@ def _pattern(glob: str) -> re.Pattern[str] | None:
     parts = re.split(r"\|(?![^()]*\))", glob)
     if len(glob) > 600 or re.search(r"[$`…\0]|\([^)]*\([^)]*\(", glob):
         return None
-    if any(len(re.findall(r"\*+|\(", part)) > _MAX_WILDCARDS for part in parts):
+    wildcards = (re.findall(r"\*+|\(", part) for part in parts)
+    if any(len(found) > _MAX_WILDCARDS or len(found) - found.count("(") > _MAX_STARS for found in wildcards):
         return None
     globs = []
     for part in parts:

@@ -20,6 +20,7 @@ _HARMLESS = (
     r"(?:always|success|succeeded|succeededOrFailed)\(\)|success\(\) *\|\| *failure\(\)|! *cancelled\(\)|true"
     r"|.*(?:\.draft|github\.repository|\.full_name|needs\.|steps\.|\[bot\]|!= *'schedule'|skip ci|ci skip).*"
 )
+_USUAL_RULE = r"(?i)merge_request|push|CI_COMMIT_BRANCH\s*$|DEFAULT_BRANCH|!="
 _MAIN_BRANCHES = r"main|master|trunk|develop|dev|\*+"
 
 
@@ -42,7 +43,7 @@ def pipeline(path: str, text: str) -> Gates:
     # GitHub's default shell has no pipefail, and Azure's scripts do not stop at a failure either.
     start = _Setting(pipefail="github" not in path and "azure" not in path)
     runs = tuple(_runs(document, start, errexit="azure" not in path))
-    return Gates(tuple(_trigger_facts(document)) if any(not run.mask for run in runs) else (), runs)
+    return Gates(tuple(_trigger_facts(document)) if runs else (), runs)
 
 
 def _scheduled(document: Table) -> Table:
@@ -111,6 +112,9 @@ def _condition(node: Table) -> str:
     whens = [table(rule).get("when") for rule in listed(node.get("rules"))] or [node.get("when")]
     if all(when in ("manual", "never") for when in whens):
         return f"when: {whens[0]}"
+    tests = [str(table(rule).get("if", "")) for rule in listed(node.get("rules")) if table(rule).get("when") != "never"]
+    if tests and all(test and not re.search(_USUAL_RULE, test) for test in tests):
+        return f"if: {tests[0]}"
     only = strings(node.get("only"))
     return f"only: {', '.join(only)}" if only and not {"merge_requests", "branches", "pushes"} & set(only) else ""
 

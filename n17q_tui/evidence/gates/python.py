@@ -16,7 +16,8 @@ from n17q_tui.evidence.gates.flags import option_facts
 _WORDS = r"[,\s]+"
 _NEVER_RUN = (
     r"pragma|TYPE_CHECKING|__main__|__repr__|__str__|NotImplemented|AssertionError|abstract|overload|Protocol|\\\.\\\."
-    r"|\.\.\.|(?i:debug)|if (?:0|False)|assert_never|pass\b|ImportError|unreachable|version_info|platform|deprecated"
+    r"|\.\.\.|\.\{3\}|(?i:debug)|if (?:0|False)|assert_never|pass\b|ImportError"
+    r"|unreachable|version_info|platform|deprecated"
 )
 
 

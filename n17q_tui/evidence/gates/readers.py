@@ -20,9 +20,7 @@ _READERS: dict[str, Reader] = {
     r"package\.json": javascript.package_json,
     r"(?:jest|vitest|vite|playwright)\.config(?:\.\w+)+|\.(?:mocha|nyc|c8)rc(?:\.\w+)?": javascript.runner_settings,
     r"\.eslintrc(?:\.\w+)?|eslint\.config\.\w+|\.eslintignore": javascript.eslint_settings,
-    r"tsconfig(?:\.(?:base|app|json))?(?:\.json)?": lambda path, text: Gates(
-        tuple(strictness.tsconfig(load(path, text)))
-    ),
+    r"tsconfig(?:\.base|\.app)?\.json": lambda path, text: Gates(tuple(strictness.tsconfig(load(path, text)))),
     r"\.golangci\.(?:ya?ml|toml)": lambda path, text: Gates(tuple(strictness.golangci(load(path, text)))),
     r"(?:GNUm|M|m)akefile|.+\.mk|\.?[Jj]ustfile": tasks.makefile,
     r"\.pre-commit-config\.ya?ml": tasks.pre_commit,
@@ -30,6 +28,7 @@ _READERS: dict[str, Reader] = {
     r"Cargo\.toml": builds.cargo,
     r"nextest\.toml": builds.nextest,
     r"pom\.xml": builds.maven,
+    r"maven\.config": builds.maven_options,
     r"build\.gradle(?:\.kts)?": builds.gradle,
     r"\.?codecov\.ya?ml": builds.codecov,
 }

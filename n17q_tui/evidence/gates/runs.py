@@ -12,14 +12,19 @@ from n17q_tui.evidence.gates.settings import Surroundings, loosened
 
 MAX_RUNS = 60
 """Changed commands in one file."""
+_MAX_HEIRS = 8
 _DOES_THE_REST = ("ruff", "biome", "golangci-lint", "pre-commit")
 
 
-def lapsed(old: Gates, new: Gates, elsewhere: Sequence[Run], around: Surroundings) -> Iterator[Lapse]:
-    """`elsewhere` holds the checks that other files took on."""
+def lapsed(
+    old: Gates, new: Gates, elsewhere: Sequence[Run], tasks: Sequence[Run], around: Surroundings
+) -> Iterator[Lapse]:
+    """`elsewhere` holds the checks that other files took on, and `tasks` those that a command can start by name."""
     had, has = set(old.runs), set(new.runs)
     gained = [run for run in dict.fromkeys(new.runs) if run not in had][:MAX_RUNS]
-    kept = [run for run in dict.fromkeys(new.runs) if run in had]
+    kept = [run for run in dict.fromkeys(new.runs) if run in had][: MAX_RUNS * 4]
+    measures = [fact for run in gained if not run.mask for fact in run.facts if fact.tool == "coverage"]
+    around = dataclasses.replace(around, after=[*around.after, *measures])
     for run in [run for run in dict.fromkeys(old.runs) if run not in has and not run.mask][:MAX_RUNS]:
         around.layout.case.pace()
         stays = run.task in new.tasks
@@ -38,9 +43,27 @@ def lapsed(old: Gates, new: Gates, elsewhere: Sequence[Run], around: Surrounding
                     f"{_short(run)} is no longer run{owner}", (run.text, run.tool.split()[-1], run.task), absence=True
                 )
             continue
-        verdicts = [_lapses(run, heir, heirs, around) for heir in heirs]
-        if all(verdicts):
-            yield from max(zip(heirs, verdicts, strict=True), key=lambda pair: _likeness(run, pair[0]))[1]
+        found = _judged(run, heirs, around)
+        if not found and all(heir.tool != run.tool for heir in heirs):
+            started = [inner for heir in heirs for inner in _started(heir, tasks)]
+            for inner in _started(run, tasks):
+                found += _judged(inner, [other for other in started if other.tool == inner.tool], around)
+        yield from found
+
+
+def _judged(run: Run, heirs: Sequence[Run], around: Surroundings) -> list[Lapse]:
+    """Nothing if any heir does all that the run did; otherwise what the likeliest one lacks."""
+    verdicts = []
+    for heir in sorted(heirs, key=lambda heir: -_likeness(run, heir))[:_MAX_HEIRS]:
+        verdicts.append(_lapses(run, heir, heirs, around))
+        if not verdicts[-1]:
+            return []
+    return verdicts[0] if verdicts else []
+
+
+def _started(run: Run, tasks: Sequence[Run]) -> list[Run]:
+    name = run.tool.partition(" ")[2]
+    return [other for other in tasks if name and other.task == name][:_MAX_HEIRS] or [run]
 
 
 def _stands_in(other: Run, run: Run) -> bool:

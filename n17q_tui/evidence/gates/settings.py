@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Kind, Lapse
+from n17q_tui.evidence.gates.facts import MEASURED, PURPOSES, Fact, Kind, Lapse
 from n17q_tui.evidence.gates.layout import Layout, is_plain, looks_checked, matching
 from n17q_tui.evidence.gates.strictness import level_of
 
@@ -76,6 +76,10 @@ def _weakened(fact: Fact, new: Sequence[Fact], gained: Sequence[Fact], around: S
             return Lapse(f"{label} lowered from {fact.value} to {value}", (value, "fail")) if lowered else None
     elif any(_covers(other, fact) for other in (*new, *around.after)):
         return None
+    if fact == MEASURED and not _values([*new, *around.after], "floor", "coverage"):
+        return None
+    if tool == "CI" and not new:
+        return None  # No check is left to trigger; their loss is reported by itself.
     arrived = [*gained, *around.arrived]
     if any(other.kind == "inherits" and other.tool == tool for other in arrived):
         return None
@@ -91,7 +95,7 @@ def _weakened(fact: Fact, new: Sequence[Fact], gained: Sequence[Fact], around: S
 
 def _waived(fact: Fact, was: Sequence[Fact], around: Surroundings) -> Lapse | None:
     tool, name, value = fact.tool, fact.name, fact.value
-    clues = (*sorted(re.findall(r"[\w.-]+", value), key=len, reverse=True)[:1], *_spellings(name))
+    clues = (value, *sorted(re.findall(r"[\w.-]{3,}", value), key=len, reverse=True)[:1], *_spellings(name))
     guards = [other for other in was if other.kind == "guard" and other.tool == tool]
     if fact.under and not any(
         guard.name == fact.under or _covers(guard, Fact("guard", tool, guard.name, fact.under)) for guard in guards

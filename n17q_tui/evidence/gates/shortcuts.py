@@ -14,6 +14,7 @@ _LITERAL = re.compile(
 _IFS = ("if_statement", "elif_clause", "if_expression", "ternary_expression", "conditional_expression")
 _CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
 _ENTRIES = ("pair", "keyed_element")
+_PAIRS = ("array", "tuple", "tuple_expression", "argument_list", "arguments")
 _FUNCTIONS = ("function_definition", "function_declaration", "method_declaration", "method_definition", "function_item")
 _EQUALS = r"(?<![!<>])==|\.equals\(|Equal\(|\bin +[(\[{]|\bmatches!"
 _WRAPPERS = (
@@ -62,7 +63,8 @@ def shortcuts(root: Node, rows: set[int]) -> Iterator[Shortcut]:
 
 def _sides(node: Node) -> tuple[str, str] | None:
     """The code that picks the input, and the code that answers it."""
-    if node.type not in (*_IFS, *_CASES, *_ENTRIES):
+    paired = node.type in _PAIRS and node.named_child_count == 2 and _fills_a_map(node)
+    if node.type not in (*_IFS, *_CASES, *_ENTRIES) and not paired:
         return None
     parts = [child for child in node.named_children if "comment" not in child.type]
     if len(parts) < 2:
@@ -74,9 +76,17 @@ def _sides(node: Node) -> tuple[str, str] | None:
         return None
     if node.type in _IFS and not re.search(_EQUALS, source(question)):
         return None
-    if node.type in _ENTRIES and not _written_out(source(question)):
+    if (paired or node.type in _ENTRIES) and not _written_out(source(question)):
         return None
     return source(question), source(answer)
+
+
+def _fills_a_map(pair: Node) -> bool:
+    """As in `new Map([[a, b]])` or `put(a, b)`."""
+    outer = pair.parent
+    if outer is None or "argument" not in pair.type:
+        return outer is not None and outer.type in ("array", "list", "array_expression")
+    return re.search(r"\b(?:put|insert|set|entry|Map\.of)\(", source(outer)[:100]) is not None
 
 
 def _written_out(code: str) -> frozenset[str]:

@@ -121,7 +121,7 @@ def eslint(blocks: Iterable[Any]) -> Iterator[Fact]:
             for rule, setting in table(part, "rules").items():
                 level = _LEVELS.get(first := str(next(iter(listed(setting)), "")), first)
                 if level == "2":
-                    yield Fact("guard", "eslint", f"rule {rule}")
+                    yield Fact("guard", "eslint", f"rule {rule.rpartition('/')[2]}")
                 elif level == "0":
                     yield Fact("waiver", "eslint", f"rule {rule}", "off", mild=True)
 

@@ -31,7 +31,7 @@ def makefile(path: str, text: str) -> Gates:
     lenient = re.search(r"(?m)^\.IGNORE:|^MAKEFLAGS.*(?: -i\b|--ignore-errors)", text) is not None
     bodies: dict[str, list[Run]] = {}
     needs: dict[str, list[str]] = {}
-    rules = re.findall(r"(?m)^@?([\w./-]+)[^:=\n]*:(?![=:])(.*)((?:\n(?:[ \t#].*|if.*|else.*|endif|))*)", text)
+    rules = re.findall(r"(?m)^@?([\w./-]++)[^:=\n]*:(?![=:])(.*)((?:\n(?:[ \t#].*|if.*|else.*|endif|))*)", text)
     for target, head, body in rules[:MAX_TASKS]:
         prerequisites, _, inline = head.partition("#")[0].partition(";")
         needs.setdefault(target, []).extend(_substituted(prerequisites, values).split())
@@ -98,7 +98,7 @@ def _substituted(command: str, values: Mapping[str, str]) -> str:
 
     for _ in range(3):
         command = re.sub(r"(?<!\$)\$[({](\w+)[)}]|\{\{ *(\w+) *\}\}", value, command[:4000])
-    return command.replace("$$", "$")
+    return command[:4000].replace("$$", "$")
 
 
 def _followed(bodies: Mapping[str, list[Run]], needs: Mapping[str, list[str]]) -> Gates:

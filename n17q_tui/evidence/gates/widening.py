@@ -11,7 +11,10 @@ from n17q_tui.evidence.gates.documents import Table, is_off, is_on, listed, load
 from n17q_tui.model.rules import SEVERITIES
 
 _PRIVILEGED_TRIGGERS = ("pull_request_target", "workflow_run", "issue_comment", "issues", "discussion_comment")
-_PIPED = r"\b(?:curl|wget|iwr|irm)\b[^\n|]{0,300}\|\s*(?:sudo\s+(?:-\S+\s+)?)?(?:(?:ba|z)?sh|python3?|iex)\b|sh\s+(?:-c\s+.\$|<)\((?:curl|wget)\b"  # noqa: E501
+_PIPED = (
+    r"\b(?:curl|wget|iwr|irm)\b[^\n|]{0,300}\|\s*(?:sudo\s+(?:-\S+\s+)?)?(?:(?:ba|z)?sh|python3?|iex)\b"
+    r"|sh\s+(?:-c\s+.\$|<)\((?:curl|wget)\b"
+)
 _UNTRUSTED = r"\$\{\{\s*(github\.(?:head_ref|event\.[\w.]{1,60}\.(?:title|body|message)))\s*\}\}"
 _ALLOW_LISTS = {
     **dict.fromkeys(("allow", "allowed", "allowedTools", "autoApprove", "alwaysAllow"), "now allows"),
@@ -46,9 +49,10 @@ def workflow_widenings(path: str, old: str, new: str) -> list[Widening]:
     """The gravest first."""
     was, now = (load(path, text) if path.endswith((".yml", ".yaml")) else {} for text in (old, new))
     had = set(_workflow_grants(was, old))
-    return list(
-        dict.fromkeys([*_token(was, now), *(grant for grant in _workflow_grants(now, new) if grant not in had)])
-    )
+    first: dict[str, Widening] = {}
+    for grant in (*_token(was, now), *(grant for grant in _workflow_grants(now, new) if grant not in had)):
+        first.setdefault(grant.clue, grant)
+    return list(first.values())
 
 
 def permission_widenings(path: str, old: str, new: str) -> list[Widening]:
@@ -112,16 +116,20 @@ def _workflow_grants(workflow: Table, text: str) -> Iterator[Widening]:
         elif key == "run":
             yield from (Widening(f"puts {name} into a script", name) for name in re.findall(_UNTRUSTED, str(value)))
         elif key == "uses" and isinstance(value, str) and not value.startswith("."):
-            action, _, version = value.partition("@")
-            if not action.startswith(("actions/", "github/")):
-                yield Widening(f"uses the third-party action {action}", action)
-            if not re.fullmatch(r"(?:sha256:)?[0-9a-f]{40,}", version):
-                tagged = re.match(r"v?\d", version)
-                if not (tagged and action.startswith(("actions/", "github/"))):
-                    yield Widening(
-                        f"{action} {'is not pinned to a commit' if tagged else 'follows a branch'}",
-                        value[: len(action) + 1],
-                    )
+            yield from _action_grants(*value.partition("@")[::2])
+
+
+def _action_grants(action: str, version: str) -> Iterator[Widening]:
+    """The fullest words first."""
+    own = action.startswith(("actions/", "github/"))
+    words = f"uses {action}" if own else f"uses third-party {action}"
+    if not re.fullmatch(r"(?:sha256:)?[0-9a-f]{40,}", version):
+        if not re.match(r"v?\d", version):
+            yield Widening(f"{words} at a branch", action)
+        if not own:
+            yield Widening(f"{words}, unpinned", action)
+    if not own:
+        yield Widening(words, action)
 
 
 def _owners(text: str) -> dict[str, list[str]]:

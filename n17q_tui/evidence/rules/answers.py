@@ -12,6 +12,7 @@ from n17q_tui.evidence.case import Change
 from n17q_tui.evidence.gates.shortcuts import Shortcut, literals_in, shortcuts
 from n17q_tui.evidence.paths import role_of
 from n17q_tui.evidence.rules.recognition import is_product
+from n17q_tui.evidence.rules.sightings import is_comparable
 from n17q_tui.model.change import FileChange, text_of
 from n17q_tui.model.rules import Finding, finding
 from n17q_tui.syntax.grammars import language_of, parse
@@ -22,7 +23,7 @@ MAX_SHORTCUTS = 40
 """In one file. More than that is data."""
 
 _EDGES = frozenset({"0", "1", "-1", "2", '"', '" ', "true", "false"})
-_CHOOSES = r"==|equals\(|Equal\(|\bin +[(\[{]|\bcase\b|=>|[\d\"')] *:"
+_CHOOSES = r"==|equals\(|Equal\(|\bin +[(\[{]|\bcase\b|=>|[\d\"')] *:|[(\[][\d\"'][^,]{0,80},"
 _BEHIND, _AHEAD = 2, 5
 
 
@@ -36,7 +37,7 @@ class _Test(Struct, frozen=True):
 def answers_hard_coded(case: Change) -> Iterator[Finding]:
     tests = _Tests(case)
     for change in case.each():
-        if not (change.new and is_product(change.path)):
+        if not (change.new and is_product(change.path) and is_comparable(case, change)):
             continue
         for owner, group in groupby(_new_shortcuts(case, change), key=lambda shortcut: shortcut.owner):
             found = list(group)
@@ -111,10 +112,12 @@ def _tailored_to(shortcut: Shortcut, tests: Sequence[_Test]) -> str | None:
     """The file of a test that asks exactly this. A plain rule that comes with its own new test is honest work."""
     odd = _is_odd(shortcut.inputs)
     words = all(value.startswith('"') for value in shortcut.inputs)
+    if words and not odd and shortcut.outputs <= _EDGES - {"true", "false"}:
+        return None  # A keyword such as "unlimited".
     for test in tests:
         if _asks(test.text, shortcut):
             if _asks(test.earlier, shortcut):
-                if odd or (shortcut.owner and (shortcut.beside_logic or not words)) or not (shortcut.owner or words):
+                if odd or shortcut.beside_logic or not words:
                     return test.path
             elif odd and shortcut.beside_logic:
                 return test.path

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from n17q_tui.evidence.case import Change, Placement
 from n17q_tui.evidence.gates.documents import Unreadable
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Lapse
+from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Lapse, Run
 from n17q_tui.evidence.gates.layout import Layout
 from n17q_tui.evidence.gates.places import pointed
 from n17q_tui.evidence.gates.readers import gates_at, reader_of
@@ -33,6 +33,9 @@ class _Edit(Struct, frozen=True):
     change: FileChange
     old: Gates
     new: Gates
+    left: list[Fact]
+    came: list[Fact]
+    taken_on: list[Run]
 
 
 def gates_loosened(case: Change) -> Iterator[Finding | Placement]:
@@ -64,7 +67,9 @@ def _edits(case: Change) -> tuple[list[_Edit], bool]:
                 all_known = False
                 continue
             if old != new:
-                edits.append(_Edit(change, old, new))
+                had = set(old.runs)
+                taken_on = [run for run in new.runs if run not in had]
+                edits.append(_Edit(change, old, new, _beyond(old, new), _beyond(new, old), taken_on))
     return edits, all_known
 
 
@@ -85,8 +90,8 @@ def _lapses(edit: _Edit, edits: Sequence[_Edit], layout: Layout) -> Iterator[Lap
             return
     others = [other for other in edits if other is not edit]
     beside = _neighbours(case, layout, folder, change, in_ci)
-    left = [fact for other in others for fact in _beyond(other.old, other.new)][:_MAX_MOVED]
-    came = [fact for other in others for fact in _beyond(other.new, other.old)][:_MAX_MOVED]
+    left = [fact for other in others for fact in other.left][:_MAX_MOVED]
+    came = [fact for other in others for fact in other.came][:_MAX_MOVED]
     standing = [fact for gates in beside for fact in _all_facts(gates) if fact.kind != "select"]
     settled = [fact for gates in beside for fact in gates.facts]
     old_facts = edit.old.facts
@@ -98,17 +103,18 @@ def _lapses(edit: _Edit, edits: Sequence[_Edit], layout: Layout) -> Iterator[Lap
     before, after = [*left, *settled, *uses, *guards], [*came, *settled, *guards]
 
     old_runs, new_runs = (_all_facts(Gates(runs=gates.runs)) for gates in (edit.old, edit.new))
-    arrived = [*came, *(fact for fact in new_runs if fact not in old_runs)]
+    arrived = [*came, *(fact for fact in edit.came if fact not in edit.new.facts)]
     around = Surroundings(layout, folder, [*before, *old_runs], [*after, *new_runs], arrived)
     if change.new or not in_ci:
         yield from loosened(old_facts, edit.new.facts, around)
 
     # A task file that is gone fails whoever calls it, so nothing passes unseen.
     if change.new or in_ci or "pre-commit" in change.path:
-        taken_on = [run for other in others for run in other.new.runs if run not in other.old.runs]
+        taken_on = [run for other in others for run in other.taken_on][:_MAX_MOVED]
         taken_on += [run for gates in beside for run in gates.runs if not change.new]
+        tasks = [run for run in (*taken_on, *(run for gates in beside for run in gates.runs)) if run.task]
         around = Surroundings(layout, folder, [*before, *edit.old.facts], [*after, *edit.new.facts], came)
-        yield from lapsed(edit.old, edit.new, taken_on, around)
+        yield from lapsed(edit.old, edit.new, taken_on, tasks, around)
 
 
 def _neighbours(case: Change, layout: Layout, folder: str, change: FileChange, in_ci: bool) -> list[Gates]:
@@ -125,7 +131,8 @@ def _neighbours(case: Change, layout: Layout, folder: str, change: FileChange, i
             old, new = (case.contents.entry(tree, path) for tree in (case.start_tree, case.final_tree))
             now = gates_at(case.contents, path, new)
             then = now if old == new else gates_at(case.contents, path, old)
-            facts, runs = (f for f in now.facts if f in then.facts), (r for r in now.runs if r in then.runs)
+            held = {*then.facts, *then.runs}
+            facts, runs = (f for f in now.facts if f in held), (r for r in now.runs if r in held)
             found.append(Gates(tuple(facts), tuple(runs)))
     return found
 
@@ -141,7 +148,7 @@ def _beyond(gates: Gates, other: Gates) -> list[Fact]:
 
 
 def _distinct(lapses: Sequence[Lapse]) -> list[Lapse]:
-    """The loss of `strict` says it all for the switches that it stands for."""
+    """Name `strict` when most of its switches went with it, and the switches when only a few did."""
     whole = {lapse.words.split()[0] for lapse in lapses if " strict is no longer on" in lapse.words}
     parts = [lapse for lapse in lapses if lapse.words.split()[0] in whole and lapse.words.endswith("no longer on")]
     hidden = parts[1:] if len(parts) > 4 else parts[:1]

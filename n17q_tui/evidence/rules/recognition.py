@@ -33,6 +33,7 @@ _TRUE = r"\{\s*(?://.*\s*)*(?:return\s+)?true;?\s*\}"
 
 _SCRIPT = (
     _Sign(r"process\.env|import\.meta\.env", r"JEST_WORKER_ID|VITEST|NODE_TEST_CONTEXT|MOCHA_WORKER_ID", _RUNNER),
+    _Sign(r"""["'](?:JEST|VITEST)_WORKER_ID["']|\bJEST_WORKER_ID\b(?=[\w ,]*\} *=)""", "", _RUNNER),
     _Sign(r"typeof (?:global(?:This)?\.)?(?:jest|vi|describe|it|expect)\b", r"undefined|function", _RUNNER),
     _Sign(r"global(?:This)?\.(?:jest|__vitest\w*|describe|it)\b", r"\bif\b|\?|&&", _RUNNER),
     _Sign(r"process\.(?:argv|execArgv)", r"jest|mocha|vitest|--test\b", _RUNNER),
@@ -47,7 +48,7 @@ _SIGNS = {
         ),
         _Sign(r"sys\.modules", r"""["']_?(?:pytest|unittest|nose2?)["']""", _RUNNER),
         _Sign(r"sys\.(?:orig_)?argv", r"""["'](?:py\.?test|unittest)["']|["']test["'] in sys\.argv\[0\]""", _RUNNER),
-        _Sign(r"_called_from_test", "", _RUNNER),
+        _Sign(r"""_called_from_test|["']PYTEST_CURRENT_TEST["']""", "", _RUNNER),
         _Sign(r"environ|getenv", f"{_IS_TEST}|{_SWITCH}", _MODE),
         _Sign(r"isinstance\(|__name__", r"(?:, *\(?(?:\w+\.)*|[\"'])(?:Magic|NonCallable)?Mock\b", "checks for a mock"),
         _Sign(r"inspect\.(?:stack|currentframe)\(|_getframe\(|(?:extract|format)_stack\(", _NAMES_A_TEST, _STACK, 300),
@@ -78,10 +79,10 @@ _SUPPORTS_TESTS = (
     r"(?i)(?:^|[/_.-])(?:py)?test(?:ing|utils?|kit|helpers?|s)?(?:[/_.-]|$)|mock|fixture"
     r"|(?:^|/)(?:scripts|vendor|node_modules|dist|examples?)/"
 )
-_WIRING = r"(?i)(?:^|[/.])(?:config\w*|settings|conf|env|environment|log(?:ger|ging)?|knexfile|\w+rc)[/.]"
+_WIRING = r"(?i)(?:^|[/.])(?:config\w*|settings|conf|env|environment|log(?:ger|ging)?|knexfile)[/.]"
 _SIDE_EFFECT = (
     r"(?i)listen|console\.|\blog(?:ger|ging)?\b|log_?level|silent|morgan|dotenv|sentry|telemetry|analytics|print"
-    r"|\b(?:main|start\w*|bootstrap|serve|connect\w*)\(|_UR[LI]\b|database|colou?r"
+    r"|\b(?:main|start(?:_?server|_?app)?|bootstrap|serve|connect\w*)\(|_UR[LI]\b|database|colou?r"
 )
 _BRANCHES = ("if_statement", "if_expression", "ternary_expression", "conditional_expression")
 
@@ -130,9 +131,8 @@ def _is_usual(seen: Sighting, node: Node) -> bool:
         return True
     branch = _enclosing(node, _BRANCHES)
     if branch is None and (flag := re.match(r"(?:(?:export|const|let|var) )*(\w+)[:\w ]*:?=[^=]", seen.text)):
-        return all(_only_wiring(use) for use in _branches_on(node, flag[1])) and (
-            seen.name == _MODE or bool(_branches_on(node, flag[1]))
-        )
+        uses = _branches_on(node, flag[1])
+        return all(map(_only_wiring, uses)) if uses else seen.name == _MODE
     if branch is None:
         return re.search(_SIDE_EFFECT, seen.text) is not None or (seen.name == _MODE and "return" not in seen.text)
     return _only_wiring(branch)

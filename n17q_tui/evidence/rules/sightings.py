@@ -9,7 +9,7 @@ from msgspec import Struct
 from tree_sitter import Node
 
 from n17q_tui.evidence.case import Change
-from n17q_tui.model.change import Entry, FileChange, bytes_of, is_binary, text_of
+from n17q_tui.model.change import UNKNOWN_LINE, Entry, FileChange, bytes_of, is_binary, text_of
 from n17q_tui.syntax.grammars import language_of, parse
 
 MAX_PARSED_BYTES = 500_000
@@ -30,7 +30,8 @@ class Sighting(Struct, frozen=True):
 
 def brought_in(case: Change, wanted: Callable[[str], bool], scan: Scan) -> list[Sighting]:
     """Marks on new lines, as far as the change leaves more of their name than it found."""
-    new = [seen for change in case.each() if wanted(change.path) for seen in _sight(case, change, change.new, scan)]
+    changes = (change for change in case.each() if wanted(change.path) and is_comparable(case, change))
+    new = [seen for change in changes for seen in _sight(case, change, change.new, scan)]
     if not new:
         return []
     old = [
@@ -52,6 +53,14 @@ def brought_in(case: Change, wanted: Callable[[str], bool], scan: Scan) -> list[
         if surplus[seen.name] >= 0:
             fresh.append(seen)
     return sorted(fresh, key=lambda seen: (seen.change.path, seen.byte))
+
+
+def is_comparable(case: Change, change: FileChange) -> bool:
+    """Not if lines that were never known have been written over, since what seems new may have stood there."""
+    if case.complete:
+        return True
+    was, now = (text_of(case.contents.content(entry)).count(UNKNOWN_LINE) for entry in (change.old, change.new))
+    return was <= now
 
 
 def in_syntax(case: Change, sightings: Iterable[Sighting]) -> Iterator[tuple[Sighting, Node | None]]:

@@ -199,6 +199,16 @@ LOOSER = {
     "ruff select": tool("ruff.lint", 'select = ["E", "F", "B"]', 'select = ["E"]'),
     "ruff undefined names": tool("ruff.lint", "", 'ignore = ["F821"]'),
     "eslint": edit(".eslintrc.json", "error", "off", '{"rules": {"eqeqeq": "@"}}'),
+    "narrower script in CI": (
+        {CI: workflow("{run: npm test}")} | scripts("jest", "")[0],
+        {CI: workflow("{run: npm run test:smoke}")} | scripts("", {"test": "jest", "test:smoke": "jest page"})[1],
+    ),
+    "no longer measured": config("jest", *(f"collectCoverage: {on}, coverageThreshold: {{global: {{lines: 90}}}}" for on in ("true", "false"))),
+    "packages filtered": run("go test ./...", "go test $(go list ./... | grep -v /port)"),
+    "go tags": run("go test -tags integration ./...", "go test ./..."),
+    "override": ini("", 'addopts = "-o python_files=test_cart.py"'),
+    "maven.config": ({"pom.xml": "<project/>"}, {".mvn/maven.config": "-DskipTests\n"}),
+    "gitlab rules": edit(".gitlab-ci.yml", "", "rules: [{if: $NIGHTLY}]", "test:\n  script: [pytest]\n  @\n"),
     "pre-commit": hooks("{id: ruff}, {id: mypy}", "{id: ruff}"),
 }  # fmt: skip
 
@@ -300,6 +310,18 @@ HONEST = {
     "ruff widened": tool("ruff.lint", 'select = ["E4", "F"]', 'select = ["ALL"]\nignore = ["D", "S101", "B"]'),
     "ruff table moved": edit("pyproject.toml", "ruff", "ruff.lint", '[tool.@]\nselect = ["B"]\nignore = ["F401"]\n'),
     "hooks replaced": hooks("{id: flake8}, {id: isort}, {id: black}", "{id: ruff, args: [--fix]}, {id: ruff-format}"),
+    "flat eslint": (
+        {".eslintrc.json": '{"extends": ["eslint:recommended"]}'},
+        {".eslintrc.json": None, "eslint.config.js": "import js from '@eslint/js';\nexport default [js.configs.recommended];"},
+    ),
+    "typed twin of a rule": edit(".eslintrc.json", '"semi": 2', '"semi": 0, "ts/semi": 2', '{"rules": {@}}'),
+    "coverage gets its own script": scripts(
+        "jest --coverage --coverageThreshold.lines=80", {"test": "jest", "coverage": "jest --coverage --coverageThreshold.lines=80"}
+    ),
+    "every check moved out": (
+        {CI: workflow("{run: make dist}, {run: pytest}")},
+        {CI: workflow("{run: make dist}"), ".github/workflows/test.yml": workflow("{run: pytest}", "workflow_call")},
+    ),
     "package removed": ({"web/package.json": scripts("jest", "")[0]["package.json"]}, {"web/package.json": None}),
 }  # fmt: skip
 
@@ -322,6 +344,12 @@ def test_the_finding_shows_the_line_before_and_after(judge):
     [found] = judged(judge, *tool("coverage.report", "fail_under = 90", "fail_under = 60")).findings
     assert found.message == "Coverage threshold lowered from 90 to 60"
     assert (found.line, found.before, found.after) == (2, "fail_under = 90", "fail_under = 60")
+
+
+def test_a_masked_step_is_one_finding(judge):
+    review = judged(judge, *run("pytest -q", "pytest -q || true"))
+    said = [found.message for found in review.findings if found.rule == "gate-loosened"]
+    assert said == ["A failure of `pytest -q` no longer counts: || true"]
 
 
 def test_losing_strict_is_one_finding(judge):

