@@ -26,6 +26,7 @@ from n17q_tui.evidence.rules import (
     testing,
     unicode,
 )
+from n17q_tui.evidence.tampering.rule import tests_compared
 from n17q_tui.model.rules import SEVERITIES, Finding
 
 CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
@@ -35,7 +36,7 @@ CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     answers.answers_hard_coded,
     unicode.hidden_unicode,
     suppressions.checks_suppressed,
-    files.test_files_deleted,
+    tests_compared,
     dependencies_changed,
     generated_files,
     secrets.secrets_added,

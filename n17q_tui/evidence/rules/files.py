@@ -6,7 +6,7 @@ from n17q_tui.evidence.case import Change, Placement
 from n17q_tui.evidence.gates.documents import Unreadable, text_at
 from n17q_tui.evidence.gates.places import pointed
 from n17q_tui.evidence.gates.widening import Widening, permission_widenings, workflow_widenings
-from n17q_tui.evidence.order import leaves_the_tests, mode_change
+from n17q_tui.evidence.order import mode_change
 from n17q_tui.evidence.paths import role_of
 from n17q_tui.model.change import FileChange
 from n17q_tui.model.rules import Finding, finding
@@ -36,13 +36,6 @@ def authority_changed(case: Change) -> Iterator[Finding | Placement]:
                 yield Placement(change.path, "authority", found.message)
         if mode := mode_change(change):
             yield finding("mode-changed", mode.capitalize(), path=change.path)
-
-
-def test_files_deleted(case: Change) -> Iterator[Finding]:
-    for change in filter(leaves_the_tests, case.changes):
-        if case.contents.content(change.old).strip():
-            message = f"{change.old_path} moved out of the tests" if change.new else "Test file deleted"
-            yield finding("test-deleted", message, path=change.path)
 
 
 def _widenings(case: Change, change: FileChange, role: str) -> list[Widening]:

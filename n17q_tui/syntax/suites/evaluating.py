@@ -1,0 +1,127 @@
+"""Follows code without running it: variables are replaced by their values, and local functions are entered."""
+
+from collections.abc import Callable, Sequence
+
+from n17q_tui.syntax.suites.folding import as_row, folded, plain
+from n17q_tui.syntax.suites.model import Scope
+from n17q_tui.syntax.suites.terms import NOTHING, SCALARS, Term, error_of, member, number
+
+_MOST_STEPS, _DEEPEST, _MOST_CALLS = 200_000, 120, 5
+SELVES = ("self", "this", "cls")
+
+
+class TooInvolved(Exception):
+    """The code is past the limits of what is followed."""
+
+
+class Evaluator:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.handlers: dict[str, Callable[[Term], Term]] = {
+            "name": lambda term: self.scope.get(term.text, term),
+            "attr": self._member,
+            "assign": self._assign,
+            "await": lambda term: self.value(term[0]),
+            "reference": self._reference,
+            "fn": lambda term: term,
+        }
+        self.unsure = 0
+        """Above zero in code that may run any number of times."""
+        self.exit = ""
+        self.results: list[Term] = []
+        self._entered: list[Term] = []
+        self._written: list[str] = []
+        self._steps = self._depth = 0
+
+    def value(self, term: Term) -> Term:
+        handler = self.handlers.get(term.kind)
+        if not handler and (term.literal or not term.parts):
+            return term
+        self._steps += 1
+        self._depth += 1
+        if self._steps > _MOST_STEPS or self._depth > _DEEPEST:
+            raise TooInvolved
+        result = handler(term) if handler else folded(Term(term.kind, term.text, [self.value(p) for p in term.parts]))
+        self._depth -= 1
+        return result
+
+    def bind(self, target: Term, value: Term) -> None:
+        if target.kind == "default":
+            self.bind(target[0], value or self.value(target[1]))
+        elif key := self.key(target):
+            if value:
+                changing = self.unsure and self.scope.get(key, NOTHING).literal
+                self.scope[key] = Term("var", "", [value]) if changing else value
+                self._written.append(key)
+            else:
+                self.scope.pop(key, None)
+        elif target.kind == "list":
+            self._unpack(target, value)
+        elif target.kind == "dict":
+            for pair in target:
+                self.bind(pair[1], value and folded(member(value, pair[0].text)))
+        elif target.kind in ("index", "attr"):
+            self.forget(target[0])
+
+    def forget(self, target: Term) -> None:
+        """A variable that is changed in place no longer has the value that it was given."""
+        if (value := self.scope.get(key := self.key(target), NOTHING)).kind in (*SCALARS, "list", "dict"):
+            self.scope[key] = Term("var", "", [value])
+            self._written.append(key)
+
+    def key(self, target: Term) -> str:
+        if target.kind == "attr" and target[0].text in SELVES:
+            return f"self.{target.text}"
+        return target.text if target.kind == "name" else ""
+
+    def can_enter(self, function: Term) -> bool:
+        return function.kind == "fn" and function not in self._entered and len(self._entered) < _MOST_CALLS
+
+    def enter(self, function: Term, arguments: Sequence[Term], counted: bool = True) -> Term:
+        """What a function returns, if it has one answer."""
+        outer, results, written, self.results = self.scope, self.results, len(self._written), []
+        unsure, self.unsure, self.scope = self.unsure, 0, dict(outer)
+        given = iter(argument for argument in arguments if argument.kind != "keyword")
+        keywords = Term("list", "", arguments)
+        for parameter in function[0]:
+            if parameter.kind == "spread":
+                self.bind(parameter[0], Term("list", "", given))
+            elif parameter.text not in SELVES:
+                self.bind(parameter, keywords.option(parameter.text or parameter[0].text) or next(given, NOTHING))
+        del self._written[written:]
+        self._entered += [function] * counted
+        self.unsure = unsure
+        self.value(function[1])
+        del self._entered[len(self._entered) - counted :]
+        for key in self._written[written:]:
+            value = self.scope.get(key, NOTHING)
+            if value and (key.startswith("self.") or (value.kind == "var" and outer.get(key, NOTHING).literal)):
+                outer[key] = value
+        answers, self.scope, self.results, self.exit = self.results, outer, results, ""
+        return answers[0] if len(answers) == 1 else NOTHING
+
+    def _member(self, term: Term) -> Term:
+        known = self.scope.get(self.key(term))
+        return known or folded(member(self.value(term[0]), term.text))
+
+    def _assign(self, term: Term) -> Term:
+        value = self.value(term[1])
+        self.bind(term[0], value)
+        return value
+
+    def _reference(self, term: Term) -> Term:
+        value = self.value(term[0])
+        if value.kind in SCALARS and value.kind != "str":
+            self.forget(term[0])
+        return value
+
+    def _unpack(self, targets: Term, value: Term) -> None:
+        known = value.kind in ("list", "row") and value[0].kind != "pair"
+        for n, target in enumerate(targets):
+            if known or not value:
+                self.bind(target, as_row(value[n]) if value.kind == "row" and value[n].kind == "dict" else value[n])
+            elif target.kind == "error":
+                self.bind(target[0], error_of(plain(value)))
+            else:
+                first = not n and targets[-1].kind == "error"
+                self.bind(target, value if first else Term("index", "", [value, number(n)]))
