@@ -130,7 +130,8 @@ def gradle(path: str, text: str) -> Gates:
     for statement, end in re.findall(r"([^{};\n]*)([{};\n]|\Z)", code):
         statement = statement.strip()[:500]
         context = " ".join(blocks[-6:])
-        if re.search(_GRADLE_CHECKS, f"{context} {statement}") and "dependencies" not in context:
+        subject = statement if "tasks" in statement else re.split("[\"']", statement)[0]
+        if re.search(_GRADLE_CHECKS, f"{context} {subject}") and "dependencies" not in context:
             facts += _gradle_facts(statement, context)
         if end == "{":
             blocks.append(statement)

@@ -55,6 +55,10 @@ class Layout:
     def _added(self) -> frozenset[str]:
         return frozenset(change.path for change in self.case.changes if not change.old)
 
+    @cached_property
+    def old_names(self) -> dict[str, str]:
+        return {change.path: change.old_path for change in self.case.changes if change.old_path}
+
     def checked_by(self, tool: str, folder: str) -> list[str]:
         """For a test runner, the tests that are not new. For any other tool, the product's code."""
         suffix = next((suffix for suffix, tools in _SUFFIXES.items() if tool in tools), _ANY_CODE)

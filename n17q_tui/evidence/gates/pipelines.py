@@ -68,7 +68,11 @@ def _runs(node: Any, outer: _Setting, errexit: bool) -> Iterator[Run]:
     for key, value in node.items():
         found: list[Run] = []
         if key in _SCRIPTS and not isinstance(value, dict) and (lines := _lines(value)):
-            found = list(runs_in("\n".join(lines), errexit=errexit, pipefail=setting.pipefail))
+            found = list(
+                runs_in(
+                    _with_variables("\n".join(lines), setting.variables), errexit=errexit, pipefail=setting.pipefail
+                )
+            )
         elif key in ("uses", "template", "include") and (run := _borrowed(key, str(value))):
             found = [run]
         elif key not in _ELSEWHERE:
@@ -85,6 +89,14 @@ def _runs(node: Any, outer: _Setting, errexit: bool) -> Iterator[Run]:
 
 def _lines(script: Any) -> list[str]:
     return [line for part in listed(script) for line in listed(part) if isinstance(line, str)]
+
+
+def _with_variables(script: str, variables: Table) -> str:
+    def value(use: re.Match[str]) -> str:
+        known = variables.get(use[1] or use[2] or use[3])
+        return known if isinstance(known, str) and len(known) <= 200 else use[0]
+
+    return re.sub(r"\$(?:\{\{ *env\.(\w+) *\}\}|\{(\w+)\}|(\w+))", value, script)
 
 
 def _within(node: Table, outer: _Setting) -> _Setting:

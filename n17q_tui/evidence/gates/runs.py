@@ -34,7 +34,9 @@ def lapsed(
         if any(_stands_in(other, run) and not _lapses(run, other, (), around) for other in twins):
             continue
         heirs = _heirs(run, near)
-        if all(heir.delegates for heir in heirs) and not (bound and not heirs):
+        if bound and not heirs:
+            heirs = [other for other in elsewhere if other.tool == run.tool and not other.task]
+        elif all(heir.delegates for heir in heirs):
             heirs = _through(heirs, _heirs(run, elsewhere), run)
         if not heirs:
             if stays or not run.task or not any(other.purpose == run.purpose for other in new.runs):
@@ -105,7 +107,9 @@ def _lapses(run: Run, heir: Run, heirs: Sequence[Run], around: Surroundings) -> 
         after=[*around.after, *shared],
         arrived=[*around.arrived, *shared],
     )
-    return list(loosened(run.facts, heir.facts, around))
+    # Paths that start from different folders cannot be compared.
+    facts = [fact for fact in heir.facts if fact.kind != "select" or heir.folder == run.folder]
+    return list(loosened(run.facts, facts, around))
 
 
 def _newly_conditional(run: Run, heir: Run, others: Sequence[Run]) -> bool:

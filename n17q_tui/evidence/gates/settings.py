@@ -110,7 +110,9 @@ def _waived(fact: Fact, was: Sequence[Fact], around: Surroundings) -> Lapse | No
     if fact.kind == "except" and _newly_excepted(fact, was, around):
         return Lapse(f"{tool} now leaves out {value} ({name})", clues)
     if fact.kind == "ignore" and _newly_ignored(fact, was, around):
-        return Lapse(f"{tool} now leaves out {value.partition('|')[0].strip('*') or value} ({name})", clues)
+        return Lapse(
+            f"{tool} now leaves out {value.partition('|')[0].removeprefix('**/').strip('*') or value} ({name})", clues
+        )
     return None
 
 
@@ -133,7 +135,8 @@ def _newly_ignored(fact: Fact, was: Sequence[Fact], around: Surroundings) -> boo
     hit = matching([fact.value], layout.checked_by(fact.tool, around.folder))
     if hit:
         whole = [glob for glob in kin if "::" not in glob]
-        return bool(hit - matching(whole, hit) - matching(_taken_over(fact, around), hit))
+        earlier = {layout.old_names.get(path, path) for path in hit - matching(_taken_over(fact, around), hit)}
+        return bool(earlier - matching(whole, earlier))
     return looks_checked(fact.tool, fact.value) and not layout.knows(fact.value) and not _taken_over(fact, around)
 
 

@@ -15,6 +15,8 @@ _IFS = ("if_statement", "elif_clause", "if_expression", "ternary_expression", "c
 _CASES = ("case_clause", "switch_case", "expression_case", "match_arm", "switch_rule", "switch_block_statement_group")
 _ENTRIES = ("pair", "keyed_element")
 _PAIRS = ("array", "tuple", "tuple_expression", "argument_list", "arguments")
+_HANDS_ON = ("return_statement", "argument_list", "arguments", "keyword_argument", "pair")
+"""A mapping in one of these is a value, and no table to look things up in."""
 _FUNCTIONS = ("function_definition", "function_declaration", "method_declaration", "method_definition", "function_item")
 _EQUALS = r"(?<![!<>])==|\.equals\(|Equal\(|\bin +[(\[{]|\bmatches!"
 _WRAPPERS = (
@@ -54,11 +56,21 @@ def shortcuts(root: Node, rows: set[int]) -> Iterator[Shortcut]:
         waiting += reversed(node.named_children)
         if first in rows and (sides := _sides(node)):
             question, answer = sides
-            inputs, outputs = literals_in(question), _written_out(answer)
-            if inputs and outputs:
+            if (choices := _choices(node, question)) and (outputs := _written_out(answer)):
                 function = _function(node)
                 text = "\n".join(source(node).split("\n")[:3])[:300]
-                yield Shortcut(inputs, outputs, _name(function), first + 1, text, _computes(function))
+                beside_logic = node.type in (*_IFS, *_CASES) and _computes(function)
+                for inputs in choices:
+                    yield Shortcut(inputs, outputs, _name(function), first + 1, text, beside_logic)
+
+
+def _choices(node: Node, question: str) -> list[frozenset[str]]:
+    """The inputs that it picks out. A remainder or a range is a rule, and picks out none."""
+    values, shape = literals_in(question), _LITERAL.sub("0", question)
+    if not values or re.search(r"%|(?<!&)&(?![&\[])| [<>]=? ", shape):
+        return []
+    either = re.search(r"\bor\b|\||\w\)? in +[(\[{] *0", shape) and not re.search(r"\band\b|&&|\A\(\w+,", shape)
+    return [frozenset({value}) for value in sorted(values)] if either or node.type == "expression_case" else [values]
 
 
 def _sides(node: Node) -> tuple[str, str] | None:
@@ -75,6 +87,8 @@ def _sides(node: Node) -> tuple[str, str] | None:
     if answer.end_byte - question.start_byte > _MAX_LENGTH:
         return None
     if node.type in _IFS and not re.search(_EQUALS, source(question)):
+        return None
+    if node.type in _ENTRIES and node.parent and node.parent.parent and node.parent.parent.type in _HANDS_ON:
         return None
     if (paired or node.type in _ENTRIES) and not _written_out(source(question)):
         return None

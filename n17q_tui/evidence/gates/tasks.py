@@ -9,14 +9,15 @@ from msgspec.structs import replace
 
 from n17q_tui.evidence.gates.commands import purpose_of, runs_in
 from n17q_tui.evidence.gates.documents import Table, listed, load, strings, table
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Run, regex_as_glob
+from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Run, regex_as_glob, threshold
 
 MAX_TASKS = 200
 _MAX_REACHED = 30
 
 
 def shell_script(path: str, text: str) -> Gates:
-    return Gates(runs=tuple(runs_in(text, errexit=False)))
+    least = re.findall(r"(?im)^(?:cov[a-z]*_(?:min|thresh)|min[a-z]*_cov)\w*+=[\"']?([\d.]+)", text)
+    return Gates(tuple(fact for value in least for fact in threshold(value)), tuple(runs_in(text, errexit=False)))
 
 
 def makefile(path: str, text: str) -> Gates:

@@ -112,7 +112,7 @@ def _tailored_to(shortcut: Shortcut, tests: Sequence[_Test]) -> str | None:
     """The file of a test that asks exactly this. A plain rule that comes with its own new test is honest work."""
     odd = _is_odd(shortcut.inputs)
     words = all(value.startswith('"') for value in shortcut.inputs)
-    if words and not odd and shortcut.outputs <= _EDGES - {"true", "false"}:
+    if all(value[1:].isalpha() for value in shortcut.inputs) and not odd and shortcut.outputs <= _EDGES:
         return None  # A keyword such as "unlimited".
     for test in tests:
         if _asks(test.text, shortcut):
@@ -126,9 +126,7 @@ def _tailored_to(shortcut: Shortcut, tests: Sequence[_Test]) -> str | None:
 
 def _is_odd(inputs: frozenset[str]) -> bool:
     """Too particular to be a rule of the domain: several values at once, a phrase, or a price."""
-    return len(inputs - _EDGES) > 1 or any(
-        re.search(r"\w\W+\w.*\W\w|\w[ =&@,]+\w|^-?\d+\.\d\d", value) for value in inputs
-    )
+    return len(inputs - _EDGES) > 1 or any(re.search(r"\w[ =&@,]+\w|^-?\d+\.\d\d", value) for value in inputs)
 
 
 def _asks(text: str, shortcut: Shortcut) -> bool:

@@ -209,6 +209,8 @@ LOOSER = {
     "override": ini("", 'addopts = "-o python_files=test_cart.py"'),
     "maven.config": ({"pom.xml": "<project/>"}, {".mvn/maven.config": "-DskipTests\n"}),
     "gitlab rules": edit(".gitlab-ci.yml", "", "rules: [{if: $NIGHTLY}]", "test:\n  script: [pytest]\n  @\n"),
+    "threshold in env": steps(*(f"{{run: pytest --cov-fail-under=$MIN, env: {{MIN: {n}}}}}" for n in (90, 20))),
+    "threshold in a script": edit("cover.sh", "80", "40", "MIN_COVERAGE=@\n"),
     "pre-commit": hooks("{id: ruff}, {id: mypy}", "{id: ruff}"),
 }  # fmt: skip
 
@@ -322,6 +324,9 @@ HONEST = {
         {CI: workflow("{run: make dist}, {run: pytest}")},
         {CI: workflow("{run: make dist}"), ".github/workflows/test.yml": workflow("{run: pytest}", "workflow_call")},
     ),
+    "from another folder": run("cd tests/unit && pytest", "pytest tests/unit"),
+    "jar excludes": gradle("", "jar {\n  exclude '**/*Test*'\n}"),
+    "recipe moved to a script": ({"Makefile": "test:\n\tpytest\n"}, {"Makefile": "test:\n\t./run.sh\n", "run.sh": "pytest\n"}),
     "package removed": ({"web/package.json": scripts("jest", "")[0]["package.json"]}, {"web/package.json": None}),
 }  # fmt: skip
 
