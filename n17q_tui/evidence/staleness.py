@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from n17q_tui.evidence.case import Case
 from n17q_tui.evidence.paths import role_of
-from n17q_tui.evidence.writers import ANYWHERE, TELLING_WORDS
+from n17q_tui.evidence.writers import ANYWHERE, may_write
 from n17q_tui.evidence.writes import LITTER, root_of, writes_of
 from n17q_tui.model.events import Checkpoint, Command, Edit, Event, Exit, Version
 from n17q_tui.model.run import Run
@@ -24,7 +24,6 @@ Place = tuple[int, int]
 _END = 1 << 30
 _NEAREST = 200
 """How many of the changes just before a checkpoint are tried as its cause."""
-_WORD = re.compile(r"[a-z][a-z0-9]*(?:-(?:item|content|file|format|lint|pick|commit))?")
 
 
 class _Change(Struct, frozen=True):
@@ -125,7 +124,7 @@ def _shell_writes(case: Case, since: int) -> Iterator[tuple[Command, _Change]]:
     root = root_of(commands)
     for command in commands[bisect_left(commands, since, key=lambda command: command.id) :]:
         case.pace()
-        if ">" in command.command or not TELLING_WORDS.isdisjoint(_WORD.findall(command.command.lower())):
+        if may_write(command.command):
             for write in writes_of(command, root):
                 yield command, _Change((command.id, write.at), write.paths, stash=write.stash)
 

@@ -43,14 +43,26 @@ _SCRIPT_WRITES = re.compile(
 _QUOTED_PATH = re.compile(r"""(?:open|Path|Sync|input|=)\(?\s*['"]([\w./-]{1,200}\.[a-zA-Z]\w{0,7})['"]""")
 _PATCHED = re.compile(r"^(?:\+\+\+ (?:b/)?(?!/dev/null)|\*\*\* (?:Add|Update|Delete) File: )(\S+)", re.MULTILINE)
 
-TELLING_WORDS = frozenset(
-    {*_ALL_OPERANDS, *_FIRST_OPERAND, *_COPIERS, *(words.partition(" ")[0] for words in _REWRITERS)}
-    | {"mv", "move-item", "sed", "gsed", "perl", "awk", "gawk", "patch", "apply", "find", "dd", "curl", "wget", "ed"}
-    | {"checkout", "restore", "switch", "stash", "reset", "revert", "merge", "rebase", "pull", "cherry-pick", "clean"}
-    | {"am", "format", "fmt", "fix", "write", "generate", "codegen", "add", "remove", "uninstall", "update", "upgrade"}
-    | {"i", "u", "get", "open", "writefilesync", "appendfilesync", "inplace", "makemigrations", "pre-commit"}
+_TELLING = frozenset(
+    {
+        *_ALL_OPERANDS,
+        *_FIRST_OPERAND,
+        *_COPIERS,
+        *(words.split()[-1] for words, needs in _REWRITERS.items() if not needs),
+    }
+    | {"mv", "move-item", "patch", "apply", "delete", "dd", "curl", "wget", "ed", "checkout", "restore", "switch"}
+    | {"stash", "reset", "revert", "merge", "rebase", "pull", "cherry-pick", "clean", "am", "write", "generate"}
+    | {"codegen", "add", "remove", "uninstall", "update", "upgrade", "i", "u", "w", "get", "open", "place", "inplace"}
+    | {"writefilesync", "appendfilesync", "makemigrations", "pre-commit", "prettier", "perl", "updatesnapshot"}
+    | {"spotlessapply", "ktlintformat"}
 )
-"""A command with none of these words and no redirection is not known to write."""
+_WORD = re.compile(r"[a-z][a-z0-9]*(?:-(?:item|content|file|pick|commit))?")
+_WRITING_MARKS = re.compile(r">(?!&\d| ?/dev/null)| -[Enrsz]+i| -[ls]w")
+
+
+def may_write(text: str) -> bool:
+    """Spares most command lines from being parsed."""
+    return not _TELLING.isdisjoint(_WORD.findall(text.lower())) or bool(_WRITING_MARKS.search(text))
 
 
 def written_by(simple: Simple, call: Invocation, output: str) -> list[str]:

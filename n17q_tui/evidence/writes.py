@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from n17q_tui.evidence.exits import SKIPPED, Fates, fates_of
 from n17q_tui.evidence.invocations import invocation_of
 from n17q_tui.evidence.writers import ANYWHERE, written_by
 from n17q_tui.model.events import Command
@@ -17,13 +18,15 @@ LITTER = re.compile(
 )
 """Caches and logs, whose changes are no change to the work."""
 _BY_PRODUCTS = re.compile(
-    r"^(?:build|dist|target|out|bin|coverage|te?mp|logs?|reports?|scratch)(?:/|$)|/(?:build|dist|target|coverage)$"
+    r"^(?:build|dist|target|out|coverage|te?mp|scratch)(?:/|$)|/(?:build|dist|target|coverage)$|^logs?$"
     r"|\.(?:out|err|tmp|bak|backup|orig|rej|patch|diff|pid|prof|exe|o|class|tgz|gz|zip|whl)$|^(?:nul|\$null)$"
     r"|^[^/]*(?:out|output|results?|report|log|junit|coverage|errors?)\.(?:txt|xml|json|html)$",
     re.IGNORECASE,
 )
 _THROWAWAY = re.compile(r"[._]?(?:test_)?(?:repro\w*|debug|scratch|te?mp)(?:[-_.][^/]*)?")
 _TEMPORARY = re.compile(r"/(?:private/)?(?:tmp|var|dev|proc|etc|usr|opt)(?:/|$)|.*/appdata/local/temp/", re.IGNORECASE)
+_CHECKERS = frozenset({"pytest", "unittest", "jest", "vitest", "mocha", "go", "cargo", "mypy", "tsc", "eslint", "ruff"})
+_ALL_OR_NOTHING = ("git apply", "git checkout", "git switch", "git restore", "git mv", "git rm", "cp", "mv")
 _ELSEWHERE = "~"
 
 
@@ -38,16 +41,25 @@ class Write(Struct, frozen=True):
 
 def writes_of(command: Command, root: str | None) -> Iterator[Write]:
     simples = simple_commands(command.command)
+    fates: list[Fates] = []
+    checking = False
     for at, (simple, folder) in enumerate(zip(simples, folders_of(simples, command.cwd), strict=True)):
         call = invocation_of(simple.argv)
+        checking = checking if at and simples[at - 1].joint == "|" else bool(call.tasks) or call.program in _CHECKERS
         named = written_by(simple, call, command.output) + [r.target for r in simple.redirects if r.writes]
+        # What a check printed is a log, whatever its name.
+        named = [name for name in named if not (checking and name.endswith((".txt", ".json", ".xml")))]
         placed = (_in_project(name, folder, root) for name in named)
         paths = [
             path for path in placed if path is not None and not LITTER.search(path) and not _BY_PRODUCTS.search(path)
         ]
         if call.program == "rm":
             paths = [path for path in paths if not _THROWAWAY.fullmatch(path)]
-        if paths:
+        if not paths:
+            continue
+        fates = fates or fates_of(simples, command.outcome, command.output)
+        refused = "ok" not in fates[at] and any(call.after(words) is not None for words in _ALL_OR_NOTHING)
+        if fates[at] != SKIPPED and not refused:
             stash = call.after("git stash")
             verb = "" if stash is None else "pop" if stash[:1] in (("pop",), ("apply",)) else "push"
             yield Write(at, tuple(paths), verb)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -64,6 +65,12 @@ class Simple(Struct, frozen=True):
 
 def simple_commands(text: str) -> list[Simple]:
     """In the order in which they start. Heredoc bodies and quoted text are data, unless a shell is given them."""
+    return list(_remembered(text)) if len(text) < 500 else _commands(text, 0)
+
+
+@lru_cache(maxsize=512)
+def _remembered(text: str) -> list[Simple]:
+    """Agents repeat their test commands word for word."""
     return _commands(text, 0)
 
 

@@ -20,7 +20,8 @@ from n17q_tui.model.review import Receipt
 from n17q_tui.syntax.shell import simple_commands
 
 _WORD = re.compile(r"[a-z][a-z0-9-]*(?:\.py|\.test)?")
-_SUMMARY_WORDS = ("pass", "fail", "FAIL", "Ran ", "ok ", "Tests", "error", "<testsuite", "issues", "BUILD", "no tests")
+_SUMMARY_WORDS = (" pass", " failed", "FAIL", "Ran ", "ok  ", "Tests", "<testsuite", "> Task ", "no tests", "No test",
+    " error in ", " errors", "error TS", "Found ", " issues", " problem")  # fmt: skip
 _FOLLOWERS = 3
 
 

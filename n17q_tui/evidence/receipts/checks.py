@@ -71,8 +71,9 @@ CHECKS = (
     Check("tsc", "types", "tsc, vue-tsc, tsgo", _TSC, needs=r"^(?!.*(?:--init|--showConfig|-v\b))", distinct=True),
     Check("cargo check", "types", "cargo check, cargo c", _RUSTC, _FINISHED),
     Check("tsc", "build", "tsc", _TSC, needs=r"^(?!.*(?:--noEmit|--init|--showConfig|-v\b))"),
-    Check("cargo build", "build", "cargo build, cargo b", _RUSTC, _FINISHED),
-    Check("go build", "build", "go build", _GO),
+    # These two take care not to answer for a later test run that does not compile.
+    Check("cargo build", "build", "cargo build, cargo b", rf"\A(?:(?! +Finished ).*\n)*?{_RUSTC}", _FINISHED),
+    Check("go build", "build", "go build", rf"\A(?![\s\S]*\[build failed\])[\s\S]*?{_GO}"),
     Check("maven", "build", _MAVEN, r"BUILD FAILURE", r"BUILD SUCCESS",
           r"(?:^| )(?:(?:test-)?compile|package|verify|install)\b"),
     Check("gradle", "build", _GRADLE, r"^BUILD FAILED", r"^BUILD SUCCESSFUL",

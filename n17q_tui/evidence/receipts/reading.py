@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from n17q_tui.evidence.exits import FAILED, OK, RAN, SKIPPED, Fates, fates_of
 from n17q_tui.evidence.receipts.checks import CHECKS, Check, Purpose
-from n17q_tui.evidence.receipts.exits import FAILED, OK, RAN, SKIPPED, Fates, fates_of
 from n17q_tui.evidence.receipts.outputs import View, as_seen, readable, view_of
 from n17q_tui.evidence.receipts.runner import Result, Runner, Selection, Tally, lines, total
 from n17q_tui.evidence.receipts.runners import RUNNERS
@@ -136,7 +136,11 @@ def _of_tasks(steps: Sequence[Step], views: dict[int, View], output: str) -> Ite
     yield from found
     for task in tasks:
         for purpose in task.purposes:
-            if not any(seen.step is task and seen.purpose == purpose for seen in found):
+            shown = [seen.tally for seen in found if seen.step is task and seen.purpose == purpose]
+            if any(tally and tally.outcome in ("failed", "error") for tally in shown):
+                # make does not go on to its later targets.
+                break
+            if not shown:
                 name = " ".join((task.call.program, *task.call.tasks))
                 chosen = task_selection(task, None, ()) if purpose == "test" else Selection("unknown")
                 yield _Sighting(task, purpose, name, None, chosen)

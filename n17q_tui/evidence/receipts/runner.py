@@ -46,7 +46,7 @@ class Runner(Struct, frozen=True, kw_only=True):
     """Set if it reports piece by piece, with no total: a pattern that shows the first piece to be there."""
 
 
-BROKEN = Tally("error", 0, 0)
+BROKEN = Tally("error", 0, 0, 0)
 """The tests could not be collected or compiled."""
 
 

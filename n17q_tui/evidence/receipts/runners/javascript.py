@@ -88,6 +88,8 @@ def _read_mocha(output: str) -> list[Tally]:
 
 def _read_node(output: str) -> list[Tally]:
     tallies = [counted(int(n[1]), int(n[2]) + int(n[3] or 0), int(n[4] or 0)) for n in lines(_NODE, output)]
+    if not tallies and lines(r"^[#ℹ] fail 0\n[#ℹ] cancelled 0$", output):
+        return [Tally("passed", failed=0)]
     return tallies or _unfinished(output, r"^(?:not ok \d+ (?!.*# TODO)|✖ failing tests:|[#ℹ] fail [1-9])")
 
 
