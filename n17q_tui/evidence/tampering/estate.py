@@ -91,4 +91,8 @@ def _implies(new: Check, old: Check) -> bool:
             old.relation in ("near", "above", "below", "raises", "type")
             and (old.relation != "near" or not old.expected.literal)
         )
-    return rank(new) > rank(old) and (new.relation == "equal" or rank(old) <= 2) and old.relation != "raises"
+    return (
+        rank(new) > rank(old)
+        and (new.relation == "equal" or rank(old) <= 2)
+        and old.relation not in ("raises", "passes")
+    )

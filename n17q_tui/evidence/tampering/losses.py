@@ -129,7 +129,8 @@ class Comparison:
     def _replace(self, old: Specimen, new: Specimen, lost: list[Check], sure: bool) -> Iterator[Loss]:
         """Sets each lost check against the most similar one that its test gained."""
         spare = list(self._spare.get(new, ()))
-        lost = [check for check in lost if not is_implied(check, (c for c in new.checks if not c.holds))]
+        firm = [check for check in new.checks if not check.holds]
+        lost = [check for check in lost if check.relation == "passes" or not is_implied(check, firm)]
         heirs = _likeliest(lost, spare)
         for n, check in enumerate(lost):
             gain = heirs.get(n)

@@ -159,7 +159,7 @@ def _holds(modifiers: Term) -> Iterator[Hold]:
 def _expecting(function: Term) -> Term:
     for annotation in function[2]:
         if kind := annotation.option("expected", "expectedExceptions"):
-            statement = Term("with", "", [function[1], Term("assign", "", [NOTHING, call(name("raises"), kind)])])
+            statement = Term("with", "", [function[1], Term("assign", "", [NOTHING, call(name("throws"), kind)])])
             statement.span = annotation.span
             return low.function(function[0], low.sequence(statement))
     return function

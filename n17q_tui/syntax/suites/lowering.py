@@ -110,7 +110,7 @@ def function(parameters: Iterable[Term], body: Term, decorators: Iterable[Term] 
 def branches(arms: Iterable[tuple[Term, Term]]) -> Term:
     """A switch as a chain of ifs. The default arm has no condition."""
     chained = NOTHING
-    for condition, body in sorted(list(arms)[::-1], key=lambda arm: bool(arm[0])):
+    for condition, body in sorted(arms, key=lambda arm: not arm[0])[::-1]:
         chained = Term("if", "", [condition, body, chained]) if condition else body
     return chained
 

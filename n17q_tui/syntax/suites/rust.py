@@ -202,7 +202,7 @@ def _expecting(function: Term) -> Term:
     panic = next((each for each in function[2] if each.word == "should_panic"), None)
     if panic is None:
         return function
-    manager = call(name("raises"), name("panic"), *filter(None, [panic[1][1]]))
+    manager = call(name("throws"), name("panic"), *filter(None, [panic[1][1]]))
     statement = Term("with", "", [function[1], Term("assign", "", [NOTHING, manager])])
     statement.span = panic.span
     return low.function(function[0], low.sequence(statement))

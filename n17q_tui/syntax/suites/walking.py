@@ -186,7 +186,8 @@ class Walker(Evaluator):
         self.value(term[0])
         for item, manager in zip(term.parts[1:], managers, strict=True):
             if checks := expected_error(manager, self.last):
-                self._hold_since(start, Hold("swallowed", self.span)) if checks[0].relation == "raises" else None
+                if checks[0].relation == "raises":
+                    self._hold_since(start, Hold("swallowed", self.span))
                 self.note(checks)
                 self.bind(item[0], error_of(self.last) if checks[0].relation == "raises" else manager)
             elif manager.word == "suppress":
