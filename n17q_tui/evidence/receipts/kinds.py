@@ -28,7 +28,7 @@ _OTHER_WORK = re.compile(r"(?:clean|install|setup|dev|start|serve|format|fmt|doc
 
 def plainly_looks(text: str) -> bool:
     """Settles most command lines without parsing them. If it says no, they may still only look."""
-    if "$(" in text or "`" in text or "-exec" in text:
+    if re.search(r"[$<]\(|[`#]|<<|-exec|\b(?:time|env|command) ", text):
         return False
     parts = re.split(r"[;|\n]+|&&|&(?!\d)", _QUOTED.sub("''", text))
     return all(word in _LOOKING for part in parts for word in part.split(None, 1)[:1])

@@ -70,3 +70,11 @@ def test_a_junit_report_gives_counts_to_the_run_before_it(judge):
     report = ("cat build/test-results/test/*.xml", '<testsuite name="a" tests="4" skipped="0" failures="0">')
     review = judge.log(played(("./gradlew test", "BUILD SUCCESSFUL in 1s"), report))
     assert [(test.runner, test.passed) for test in review.tests] == [("gradle", 4)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["time pytest", "env A=1 pytest", "ls # don't\npytest\necho 'a'", "echo $(pytest)", "cd a && ./t.sh", "py.test"],
+)
+def test_the_quick_look_at_a_command_misses_no_run(judge, text):
+    assert [test.passed for test in judge.log(played((text, *PASS))).tests] == [7]
