@@ -1,6 +1,5 @@
 """Comments. Each is saved the moment that it is made."""
 
-import posixpath
 from typing import Literal
 
 from n17q_tui.actions.desk import Desk
@@ -73,7 +72,7 @@ def quoted(desk: Desk, version: Version, asked: Anchor) -> tuple[Anchor, str]:
     """The anchor, checked and bound to the file's content, with the lines that it covers."""
     objects = desk.objects
     changes = {change.path: change for change in objects.changes(version.start_tree, version.final_tree)}
-    for path in _spellings(desk, asked.path):
+    for path in desk.spellings(asked.path):
         change, unchanged = changes.get(path), objects.entry(version.final_tree, path)
         old, new = (change.old, change.new) if change else (unchanged, unchanged)
         side: Literal["old", "new"] = asked.side if new else "old"
@@ -96,10 +95,3 @@ def quoted(desk: Desk, version: Version, asked: Anchor) -> tuple[Anchor, str]:
     quote = "\n".join(line for line in lines[asked.line - 1 : last] if not line.startswith(UNKNOWN_LINE))
     end_line = last if last > asked.line else None
     return Anchor(path=path, line=asked.line, end_line=end_line, side=side, blob=entry.oid), quote
-
-
-def _spellings(desk: Desk, path: str) -> list[str]:
-    """A path is taken from the project's root, or else from the current folder."""
-    here = desk.cwd / path
-    root = desk.repository.root if desk.repository else desk.cwd
-    return [posixpath.normpath(path), posixpath.relpath(here.parent.resolve() / here.name, root)]

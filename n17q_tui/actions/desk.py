@@ -1,6 +1,7 @@
 """What every action works with: the folder, its repository, the configuration and the store."""
 
 import os
+import posixpath
 import threading
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -38,7 +39,7 @@ class Desk:
 
         with self._lock:
             if self._store is None:
-                self.folder.create()
+                self._make_folder()
                 self._store = Store(self.folder, self.objects.hold)
             return self._store
 
@@ -47,7 +48,7 @@ class Desk:
         """Our object database, borrowing from the current repository."""
         with self._lock:
             if self._objects is None:
-                self.folder.create()
+                self._make_folder()
                 borrowed = self.repository.objects_dir if self.repository else None
                 self._objects = Objects(self.folder.objects, borrowed)
             return self._objects
@@ -62,6 +63,12 @@ class Desk:
         if self.repository is None or self.folder.path.is_relative_to(self.repository.common_dir):
             return ""
         return str(self.repository.common_dir)
+
+    def spellings(self, path: str) -> list[str]:
+        """A path is taken from the project's root, or else from the current folder."""
+        here = self.cwd / path
+        root = self.repository.root if self.repository else self.cwd
+        return [posixpath.normpath(path), posixpath.relpath(here.parent.resolve() / here.name, root)]
 
     def need_repository(self, purpose: str) -> Repository:
         if self.repository is None:
@@ -80,6 +87,12 @@ class Desk:
     def close(self) -> None:
         if self._store:
             self._store.close()
+
+    def _make_folder(self) -> None:
+        """A store that is named inside a checkout must not become part of the work under review."""
+        self.folder.create()
+        if [part.name for part in self.folder.path.iterdir()] == ["sources"]:
+            (self.folder.path / ".gitignore").write_text("*\n")
 
 
 def open_desk(cwd: Path, store: Path | None = None, config: Path | None = None) -> Desk:

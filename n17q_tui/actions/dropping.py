@@ -43,7 +43,8 @@ def drop(desk: Desk, run_id: str, change: FileChange, hunk: Hunk | None = None) 
 
 def drop_at(desk: Desk, run_id: str, path: str, line: int | None) -> Version:
     """Drop the hunk that holds a line of the new file, or the file if there is no line."""
-    change = next((file.change for file in _droppable(desk, run_id).files if path in file.change.paths), None)
+    changes = [file.change for file in _droppable(desk, run_id).files]
+    change = next((change for name in desk.spellings(path) for change in changes if name in change.paths), None)
     if change is None:
         raise BadInput(f"{path} is not part of the change.")
     if line is None:

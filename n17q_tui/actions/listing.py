@@ -6,6 +6,7 @@ from n17q_tui.actions.desk import Desk
 from n17q_tui.actions.reviewing import review
 from n17q_tui.model.errors import BadInput
 from n17q_tui.model.review import Review, Summary
+from n17q_tui.model.text import storable
 
 
 def list_runs(desk: Desk) -> list[Summary]:
@@ -64,4 +65,4 @@ def remember(desk: Desk, seen: Review, length: int) -> Summary:
 
 def _basis(desk: Desk, target: str | None) -> str:
     commit = desk.repository.commit(target) if desk.repository and target else None
-    return f"{commit} {desk.config.policy.digest[:16]}"
+    return storable(f"{desk.place} {commit} {desk.config.policy.digest[:16]}")

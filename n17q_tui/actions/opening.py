@@ -1,5 +1,6 @@
 """From a SOURCE, as the person typed it, to its runs."""
 
+import hashlib
 import os
 import sys
 import tempfile
@@ -142,7 +143,20 @@ def _import_file(desk: Desk, path: Path, name: str) -> list[str]:
         raise BadInput(f"{path} is empty.")
     if not is_patch(data):
         raise BadInput(f"{path} is not a patch, a review package, or a Claude Code or Codex log.")
-    return [keep(desk, read_patch(data, name, desk.repository, desk.objects, desk.place))]
+    return [_keep_patch(desk, read_patch(data, name, desk.repository, desk.objects, desk.place), data)]
+
+
+def _keep_patch(desk: Desk, reading: Reading, data: bytes) -> str:
+    """The same patch has gained nothing when HEAD moves, even if it no longer applies because it was accepted."""
+    digest = hashlib.sha256(data).digest()
+    with desk.store.writing():
+        run = earlier_run(desk, reading.key)
+        same = run and run.version.complete and desk.store.note(run.id, "patch") == digest
+        if run and same and not (run.closure and reading.version.complete):
+            return run.id
+        run_id = keep(desk, reading)
+        desk.store.keep_note(run_id, "patch", digest)
+    return run_id
 
 
 def _find_run(desk: Desk, prefix: str) -> str:

@@ -46,8 +46,7 @@ def import_store(desk: Desk, path: Path) -> list[str]:
     theirs = StoreFolder(path.resolve())
     if theirs == desk.folder:
         return desk.store.ids()[::-1]
-    desk.folder.create()
-    objects = Objects(desk.folder.objects, borrowed=theirs.objects / "objects")
+    objects = Objects(desk.store.folder.objects, borrowed=theirs.objects / "objects")
     with tempfile.TemporaryDirectory() as scratch:
         # Opening a database migrates it, so a copy is opened.
         for part in (DATABASE, f"{DATABASE}-wal"):

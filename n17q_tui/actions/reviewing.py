@@ -1,15 +1,16 @@
 """Joins a run with its trees, the evidence and the target."""
 
-
 from n17q_tui.actions.desk import Desk
 from n17q_tui.evidence.order import rank_by_path
 from n17q_tui.evidence.threads import threads_of
 from n17q_tui.harness.liveness import is_running
 from n17q_tui.model.config import RepositoryConfig, parse_config
 from n17q_tui.model.errors import BadInput
+from n17q_tui.model.events import Acceptance, Version
 from n17q_tui.model.policy import Policy
 from n17q_tui.model.review import Review
 from n17q_tui.model.run import Run
+from n17q_tui.model.text import listed
 
 REPOSITORY_CONFIG = ".n17q.toml"
 
@@ -44,7 +45,7 @@ def glance(desk: Desk, run: Run) -> Review:
         overlay=objects.changes(version.base_tree, version.start_tree),
         threads=threads_of(run, changes, objects),
         running=run.open_launch is not None and is_running(desk.folder, run.id),
-        gaps=(*version.gaps, *gaps),
+        gaps=(*version.gaps, *gaps, *_set_aside(desk, run)),
     )
 
 
@@ -52,6 +53,25 @@ def pulse(desk: Desk, run_id: str, target: str | None) -> tuple[int, bool, str |
     """Cheap, and different whenever a new review would be: the run's length, whether it is live, its target."""
     commit = desk.repository.commit(target) if desk.repository and target else None
     return desk.store.length(run_id), is_running(desk.folder, run_id), commit
+
+
+def _set_aside(desk: Desk, run: Run) -> list[str]:
+    """A source that changes is read afresh, without the revisions and drops that were built on it here."""
+    versions, accepted = run.all(Version), run.last(Acceptance)
+    built = next((version for version in reversed(versions) if version.cause != "source"), None)
+    if built is None or built is run.version or (accepted and accepted.id > built.id):
+        return []
+    read = next((v for v in reversed(versions) if v.cause == "source" and v.id < built.id), built)
+    work = {path for change in desk.objects.changes(read.final_tree, built.final_tree) for path in change.paths}
+    differ = {
+        path for change in desk.objects.changes(built.final_tree, run.version.final_tree) for path in change.paths
+    }
+    if not work & differ:
+        return []
+    return [
+        f"The source changed after version {run.version_number(built.key)} was made here, and was read afresh. "
+        f"That version's revisions or drops in {listed(sorted(work & differ))} were not carried over."
+    ]
 
 
 def _policy(desk: Desk, run: Run) -> tuple[Policy, tuple[str, ...]]:

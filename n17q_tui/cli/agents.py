@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from n17q_tui.cli.common import answer_review, desk, json_option, opened, run_argument, say
+from n17q_tui.cli.common import EndsInText, answer_review, desk, json_option, opened, run_argument, say
 
 if TYPE_CHECKING:
     from n17q_tui.actions.desk import Desk
@@ -20,7 +20,7 @@ sandbox_option = click.option(
 )
 
 
-@click.command()
+@click.command(cls=EndsInText)
 @click.argument("task")
 @agent_option
 @click.option("--scope", multiple=True, metavar="GLOB", help="A path that the task may change. Repeat for more.")
@@ -66,7 +66,11 @@ def resume(source: str, checkpoint: str, agent: str, note: str, as_json: bool) -
 def _follow(here: "Desk", job: "Job", as_json: bool) -> None:
     from n17q_tui.actions.reviewing import review
     from n17q_tui.actions.running import wait
+    from n17q_tui.cli.report import mishap_of
 
     say(f"Run {job.run_id} is working, not sandboxed. Ctrl-C stops it and keeps its work.")
     wait(here, job)
-    answer_review(as_json, review(here, job.run_id))
+    seen = review(here, job.run_id)
+    if as_json and (mishap := mishap_of(seen)):
+        say(mishap)
+    answer_review(as_json, seen)

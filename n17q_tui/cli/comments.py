@@ -5,7 +5,7 @@ from typing import get_args
 
 import click
 
-from n17q_tui.cli.common import answer, answer_review, json_option, opened, run_argument, say
+from n17q_tui.cli.common import EndsInText, answer, answer_review, json_option, opened, run_argument, say
 from n17q_tui.model.events import CommentKind
 
 PLACE = re.compile(r"(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?)?", re.DOTALL)
@@ -13,7 +13,7 @@ kind_option = click.option("--kind", type=click.Choice(get_args(CommentKind)), h
 suggest_option = click.option("--suggest", metavar="TEXT", help="The text that should replace the lines.")
 
 
-@click.command()
+@click.command(cls=EndsInText)
 @run_argument
 @click.argument("words", metavar="[PATH[:LINE[-LINE]]] TEXT", nargs=-1, required=True)
 @click.option("--old", is_flag=True, help="Count lines in the file as it was before the change.")

@@ -1,9 +1,11 @@
 """What the commands share. Actions are imported inside each command, so that every one starts quickly."""
 
 import json
+import os
+import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import click
 from click.shell_completion import CompletionItem
@@ -16,6 +18,18 @@ if TYPE_CHECKING:
     from n17q_tui.model.review import Review
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+
+
+class EndsInText(click.Command):
+    """Its last argument is prose, which may start with a dash, as a list does."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        valued = {name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        for at, word in enumerate(() if "--" in args else args):
+            is_value = word.partition("=")[0] in valued or (at and args[at - 1] in valued)
+            if word.startswith("-") and word != "-" and not is_value and not re.fullmatch(r"--?[A-Za-z]\S*", word):
+                return super().parse_args(ctx, [*args[:at], *args[at + 1 :], "--", word])
+        return super().parse_args(ctx, args)
 
 
 def complete_source(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -55,14 +69,24 @@ def opened(source: str) -> tuple["Desk", str]:
 
 def say(message: str) -> None:
     """A message for the person. Results go to stdout."""
-    print(printable(message), file=sys.stderr)
+    _write(printable(message), sys.stderr)
 
 
 def answer(as_json: bool, document: object, text: str) -> None:
     if as_json:
-        print(json.dumps(document, indent=2))
+        _write(json.dumps(document, indent=2), sys.stdout)
     elif text:
-        print(printable(text))
+        _write(printable(text), sys.stdout)
+
+
+def _write(text: str, stream: TextIO | None) -> None:
+    """A reader that has seen enough, such as `head`, changes neither what is done nor the exit code."""
+    if stream is None:
+        return
+    try:
+        print(text, file=stream, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def answer_review(as_json: bool, review: "Review", text: str | None = None) -> None:

@@ -15,15 +15,15 @@ reason_option = click.option("--reason", required=True, help="Why, for the recor
 @json_option
 def approve(source: str, acknowledge: bool, include_overlay: bool, as_json: bool) -> None:
     """Approve the current version. Touches no file."""
-    from n17q_tui.actions import deciding
+    from n17q_tui.actions import accepting, deciding
 
     desk, run_id = opened(source)
     with desk.store.writing():
         if include_overlay:
             deciding.include_overlay(desk, run_id)
         seen = deciding.approve(desk, run_id, acknowledge=acknowledge)
-    text = f"Approved version {seen.run.version_number()}. `n17q accept {run_id}` commits it to {seen.target}."
-    answer_review(as_json, seen, text)
+    then = accepting.accept_obstacle(seen) or f"`n17q accept {run_id}` commits it to {seen.target}."
+    answer_review(as_json, seen, f"Approved version {seen.run.version_number()}. {then}")
 
 
 @click.command()

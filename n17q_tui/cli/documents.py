@@ -3,7 +3,7 @@
 from typing import Any
 
 from n17q_tui.model.change import Count
-from n17q_tui.model.events import Acceptance, Command, Denial, Edit
+from n17q_tui.model.events import Acceptance, Command, Denial, Edit, Exit
 from n17q_tui.model.review import RankedFile, Review, Summary, Thread
 
 Json = dict[str, Any]
@@ -11,6 +11,7 @@ Json = dict[str, Any]
 
 def review_document(review: Review) -> Json:
     run, version = review.run, review.run.version
+    end = None if run.open_launch else run.last(Exit)
     return {
         "format": 1,
         "run": {
@@ -25,6 +26,7 @@ def review_document(review: Review) -> Json:
             "base_commit": version.base_commit,
             "final_tree": version.final_tree,
             "accepted_commit": run.closure.commit if isinstance(run.closure, Acceptance) else None,
+            "agent_exit": _fields(end, "outcome exit_code") if end else None,
         },
         "verdict": review.verdict,
         "files": [_file(file, review.counts[file.change.path]) for file in review.files],

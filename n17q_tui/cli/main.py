@@ -15,7 +15,11 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Anything that is not a command is a source to open."""
         ours = (*self.commands, *ctx.help_option_names, "--version")
-        opens = not args or args[0] not in ours
+        if args[:1] == ["--json"] and args[1:2] and args[1] in self.commands:
+            args = [args[1], args[0], *args[2:]]
+        # A source stands alone, so a plain word with more after it was meant as a command.
+        mistyped = len(args) > 1 and args[0].isalpha() and not args[1].startswith(("--tab", "-h", "--help"))
+        opens = not args or not (args[0] in ours or mistyped)
         return super().parse_args(ctx, ["open", *args] if opens and not ctx.resilient_parsing else args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:

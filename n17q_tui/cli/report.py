@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 from n17q_tui.model import wording
-from n17q_tui.model.events import Command, Denial
+from n17q_tui.model.events import Command, Denial, Exit
 from n17q_tui.model.review import Review, Summary
 from n17q_tui.model.rules import Finding
 from n17q_tui.model.text import first_line, one_line, plural
@@ -16,6 +16,15 @@ def review_report(review: Review) -> str:
 
 def finding_line(found: Finding) -> str:
     return f"{wording.MARKS[found.severity]} {found.message}  {wording.place_of(found)}".rstrip() + f"  [{found.rule}]"
+
+
+def mishap_of(review: Review) -> str:
+    """How the last segment's agent ended, with the last that it printed, unless it simply finished."""
+    end = review.run.last(Exit)
+    if end is None or end.outcome == "finished" or end.id < review.run.segments[-1].prompt.id:
+        return ""
+    printed = (f"  {first_line(line, 200)}" for line in end.output.splitlines()[-5:] if line.strip())
+    return "\n".join([f"The agent {wording.ending_of(end)}. Its work so far is kept.", *printed])
 
 
 def inbox_report(rows: Sequence[Summary]) -> str:
@@ -42,6 +51,7 @@ def _review_lines(review: Review) -> Iterator[str]:
     yield " · ".join(filter(None, facts))
     if decision := wording.decision_of(review):
         yield decision
+    yield from mishap_of(review).splitlines()
     yield from _section("Findings", [finding_line(found) for found in review.findings])
     claims = [f"{wording.SUPPORT[claim.support][0]} “{claim.text}”: {claim.record}" for claim in review.claims]
     yield from _section("Claims", claims)
@@ -56,7 +66,7 @@ def _review_lines(review: Review) -> Iterator[str]:
     if commands := run.all(Command):
         failed = sum(command.outcome == "failed" for command in commands)
         yield f"Commands   {len(commands):,} ran, {failed:,} failed"
-    yield from _section("Not known", list(review.gaps))
+    yield from _section("Not known, or left out", list(review.gaps))
     yield from _section("Files", list(_file_lines(review)))
     yield from _section("Denied", [f"step {d.id}  {first_line(d.action)}" for d in run.all(Denial)])
     comments = [

@@ -5,6 +5,7 @@ from functools import partial
 
 from n17q_tui.actions import commenting
 from n17q_tui.actions.desk import Desk
+from n17q_tui.actions.drafting import Draft, keep_draft, load_draft
 from n17q_tui.model.errors import BadInput, Failure
 from n17q_tui.model.events import Anchor, Comment
 from n17q_tui.model.feedback import comments_markdown
@@ -36,10 +37,13 @@ def edit(session: Session, thread: Thread) -> None:
 def _compose(
     session: Session, anchor: Anchor | None, quote: str, editing: Comment | None, action: Callable[..., object]
 ) -> None:
-    from n17q_tui.ui.dialogs.comment import CommentBox, Draft
+    from n17q_tui.ui.dialogs.comment import CommentBox
 
     place = anchor_name(anchor) + (f" (editing comment {editing.id})" if editing else "")
     start = Draft(editing.body, editing.intent, editing.replacement) if editing else Draft()
+    if place not in session.drafts and session.review.run.id:
+        session.drafts[place] = load_draft(session.desk, session.review.run.id, place)
+    begun = session.drafts.get(place)
 
     def close(draft: Draft, save: bool) -> None:
         def store(desk: Desk, run_id: str) -> None:
@@ -48,14 +52,17 @@ def _compose(
             except Failure:
                 session.drafts[place] = draft
                 raise
+            if begun:
+                keep_draft(desk, run_id, place, None)
 
+        aside = session.drafts[place] = None if save or draft == start else draft
         if save:
             session.perform("Saving", store)
-        elif draft != start:
-            session.drafts[place] = draft
+        elif aside != begun:
+            session.in_order(lambda: keep_draft(session.desk, session.run_id(), place, aside))
 
     can_suggest = bool(anchor and anchor.line and anchor.side == "new")
-    session.app.push_screen(CommentBox(place, quote, can_suggest, session.drafts.pop(place, start), close))
+    session.app.push_screen(CommentBox(place, quote, can_suggest, begun or start, close))
 
 
 def toggle_resolved(session: Session, thread: Thread) -> None:

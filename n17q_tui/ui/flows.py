@@ -26,8 +26,9 @@ def approve(session: Session) -> None:
         app.say(f"Already approved. {app.key_for('accept')} accepts it.")
     else:
 
-        def approved(_: Review) -> None:
-            app.say(f"Approved. {app.key_for('accept')} commits it to {seen.target}.")
+        def approved(now: Review) -> None:
+            then = accepting.accept_obstacle(now) or f"{app.key_for('accept')} commits it to {now.target}."
+            app.say(f"Approved. {then}")
 
         action = partial(deciding.approve, acknowledge=bool(seen.warnings), seen=seen)
         verb = "acknowledge and approve" if seen.warnings else "approve"

@@ -1,5 +1,6 @@
 """The inbox: every stored run, newest first."""
 
+import os
 import time
 from collections.abc import Callable, Sequence
 
@@ -154,7 +155,8 @@ class Inbox(SearchableScreen):
 
         def open_(source: str | None) -> None:
             if source:
-                self._open(lambda: first_look(app_of(self).desk, source.strip()))
+                typed = os.path.expanduser(source.strip())  # noqa: PTH111 - a source need not be a path
+                self._open(lambda: first_look(app_of(self).desk, typed))
 
         self.app.push_screen(LineEntry("Open", "a log, a patch, TARGET..BRANCH, or . for the working tree"), open_)
 

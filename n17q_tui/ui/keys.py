@@ -74,7 +74,7 @@ KEYS = {
     "theme": ("T", "theme", "Switch between dark and light"),
     "command_palette": ("ctrl+p,:", "commands", "Find a command by name"),
     "help": ("?", "help", "Show the keys for this pane"),
-    "quit": ("q", "quit", "Quit"),
+    "quit": ("q,ctrl+c", "quit", "Quit"),
 }
 _SHOWN = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→", "pagedown": "pgdn", "pageup": "pgup"}
 

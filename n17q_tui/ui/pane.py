@@ -12,7 +12,7 @@ from textual.strip import Strip
 
 from n17q_tui.ui.canvas import Canvas, app_of
 from n17q_tui.ui.keys import bindings
-from n17q_tui.ui.rows import Line
+from n17q_tui.ui.rows import Line, Row
 from n17q_tui.ui.spans import with_matches
 
 Build = Callable[[int], Sequence[Line]]
@@ -105,7 +105,9 @@ class Pane(Canvas, can_focus=True):
         steps = count if wrap else count - 1 - start if direction > 0 else start
         for step in range(1, steps + 1):
             row = self.rows[index := (start + step * direction) % count]
-            if row.stop and pattern.search(row.text):
+            # Whatever is highlighted can be found, though a row's text may be other than what it shows.
+            shown = "".join(text for text, _ in (*row.left, *row.right)) if isinstance(row, Row) else ""
+            if row.stop and (pattern.search(row.text) or pattern.search(shown)):
                 self.go(index, lead=self.size.height // 3)
                 self._moved()
                 return True

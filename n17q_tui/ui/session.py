@@ -29,7 +29,7 @@ class Session:
         self._unstored, self._run_id = opening.unstored, opening.review.run.id
         self._lock, self._writer = threading.Lock(), ThreadPoolExecutor(1)
         self.drafts: dict[str, Any] = {}
-        """Comments that were begun and put aside, by their place."""
+        """Comments that were begun and put aside, by their place. The store has them too, a moment later."""
         self._pulse: object = None
         self._refreshing = self._again = False
 

@@ -86,3 +86,26 @@ async def test_no_color_leaves_no_colour(branched, monkeypatch):
             styles = [segment.style for strip in ui.strips for segment in strip if segment.style]
             assert all(c is None or c.is_default for style in styles for c in (style.color, style.bgcolor))
             assert "▌" in ui.text
+
+
+async def test_the_inbox_opens_a_source_under_the_home_folder(project, log, home):
+    log.rename(home / "run.jsonl")
+    async with opened(project) as ui:
+        await ui.press("o")
+        await ui.type("~/run.jsonl")
+        await ui.press("enter")
+        assert "Fix add" in ui.text
+
+
+async def test_a_search_finds_what_it_highlights_at_the_right_of_a_row(project, log):
+    async with opened(project, log, "receipts") as ui:
+        await ui.press("/")
+        await ui.type("stale")
+        await ui.press("enter")
+        assert "1 passed" in ui.cursor_line
+
+
+async def test_ctrl_c_quits(project):
+    async with opened(project) as ui:
+        await ui.pilot.press("ctrl+c")
+        assert ui.app.return_code == 0

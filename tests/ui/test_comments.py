@@ -77,3 +77,15 @@ async def test_a_comment_that_cannot_be_stored_is_not_lost(branched):
         database.execute("DROP TRIGGER full")
         await ui.press("escape", "c", "enter")
         assert stored(branched)[0]["body"] == "keep"
+
+
+async def test_a_draft_outlives_the_app_until_it_is_saved(branched):
+    async with opened(branched, "main..agent") as ui:
+        await ui.press("c")
+        await ui.type("half")
+        await ui.press("escape")
+    async with opened(branched, "main..agent") as ui:
+        await write(ui, " done")
+    async with opened(branched, "main..agent") as ui:
+        await write(ui, "next")
+    assert [comment["body"] for comment in stored(branched)] == ["half done", "next"]

@@ -3,24 +3,18 @@
 from collections.abc import Callable, Iterable
 from typing import ClassVar
 
-from msgspec import Struct
 from textual import events
 from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import TextArea
 
+from n17q_tui.actions.drafting import Draft
 from n17q_tui.model.events import CommentKind
 from n17q_tui.model.text import printable
 from n17q_tui.ui.canvas import app_of, hint
 from n17q_tui.ui.dialogs.dialog import Dialog
 from n17q_tui.ui.editor import edit_text
 from n17q_tui.ui.rows import Row
-
-
-class Draft(Struct, frozen=True):
-    body: str = ""
-    intent: CommentKind = "fix"
-    replacement: str | None = None
 
 
 class Field(TextArea):
