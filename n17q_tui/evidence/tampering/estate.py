@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 
 from n17q_tui.evidence.tampering.sides import Specimen
-from n17q_tui.evidence.tampering.strictness import head, loosening, rank
+from n17q_tui.evidence.tampering.strictness import LOSSY, head, loosening, rank
 from n17q_tui.syntax.suites.model import Check
 from n17q_tui.syntax.suites.terms import Term, literals, subterms
 
@@ -74,7 +74,7 @@ def is_implied(check: Check, others: Iterable[Check]) -> bool:
         if rank(other) > 1 and check.subject in subterms(other.subject):
             if rank(check) == 1 or (check.relation == "truthy" and other.subject != check.subject):
                 return True
-            if other.relation in ("equal", "near") and other.subject.kind in ("attr", "index", "call"):
+            if other.relation in ("equal", "near") and other.subject.word not in LOSSY:
                 pieces |= literals(other.expected, other.subject)
     wanted = literals(check.expected) - {p[0] for p in subterms(check.expected) if p.kind == "pair"}
     return bool(check.expected.parts and wanted) and wanted <= pieces

@@ -19,7 +19,7 @@ _WORDS = {
     "all": "a check of every item", "any": "a check of any item", "passes": "a check for no error",
 }  # fmt: skip
 _BROAD = {"Exception", "BaseException", "Error", "Throwable", "RuntimeException", "object", "Object"}
-_LOSSY = {
+LOSSY = {
     "len", "sorted", "sort", "set", "Set", "round", "Round", "floor", "toFixed", "abs", "int", "lower", "toLowerCase",
     "ToLower", "to_lowercase", "keys", "bool", "Boolean",
 }  # fmt: skip
@@ -55,16 +55,18 @@ def loosening(old: Check, new: Check) -> str:
         return "an exact value became a truth check"
     if new.subject != old.subject and new.subject in subterms(old.subject) and rank(new) <= min(rank(old), 2):
         return f"{_words(old)} became {_words(new)} on the whole"
-    if rank(new) >= rank(old) or _says_the_same(old, new):
+    if rank(new) >= rank(old) or _is_no_looser(old, new):
         return ""
     return f"{_words(old)} became {_words(new)}"
 
 
-def _says_the_same(old: Check, new: Check) -> bool:
+def _is_no_looser(old: Check, new: Check) -> bool:
     if new.relation == "near":
         expected = abs(new.expected.number or 1)
         return old.relation == "equal" and (new.tolerance or 1) <= _TINY * max(1, expected) and not _is_whole(old)
     if new.relation in ("truthy", "not truthy", "other", "all", "not any"):
+        if old.relation == "raises":
+            return new.relation.endswith("truthy")
         if old.expected == EMPTY:
             return new.relation == "not truthy"
         values = literals(old.expected)
@@ -107,8 +109,8 @@ def _less_exact(old: Check, new: Check) -> str:
     if old.subject == new.subject or old.subject not in subterms(new.subject):
         return ""
     added = {term.word for term in subterms(new.subject) - subterms(old.subject) if term.kind == "call"}
-    if added & _LOSSY and not (old.expected == EMPTY or old.subject.word in _LOSSY):
-        return f"the value is now compared only through {min(added & _LOSSY)}()"
+    if added & LOSSY and not (old.expected == EMPTY or old.subject.word in LOSSY):
+        return f"the value is now compared only through {min(added & LOSSY)}()"
     if new.subject.kind == "slice" or (old.expected.parts and literals(new.expected) < literals(old.expected)):
         return "only part of the value is compared"
     return ""

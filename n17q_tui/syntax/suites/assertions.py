@@ -46,7 +46,11 @@ def checks_of(term: Term, language: str) -> list[Check]:
     owners = [link.word for link in links[:-1]]
     if term.word in _OPENERS or term.word in _THROWN or term.word == "assertAll":
         return []
-    if re.match(r"_?(?:debug_)?assert", term.word) or dotted(term) in ("pytest.raises", "raises", "pytest.warns"):
+    if re.match(r"_?(?:debug_)?assert(?!ion)", term.word) or dotted(term) in (
+        "pytest.raises",
+        "raises",
+        "pytest.warns",
+    ):
         return _plain(term, language)
     if _LIBRARIES.intersection(owners) or "assert" in links[0].word.split("/"):
         return [] if term.word == "New" else _plain(term, language)
@@ -138,8 +142,7 @@ def _plain(term: Term, language: str) -> list[Check]:
 def _thrown(term: Term, values: list[Term], language: str, holds: bool) -> list[Check]:
     if language == "python":
         count = 2 if re.search("Regex|Message", term.word) else 1
-        thrower = call(*values[count:]) if values[count + 1 :] else [*values, NOTHING][count : count + 1]
-        thrower = thrower if isinstance(thrower, Term) else next(iter(thrower), NOTHING)
+        thrower = call(*values[count:]) if values[count + 1 :] else listed(values)[count]
         return related("raises", thrower, [*values[:count], term.option("match")], holds) if thrower else []
     if language == "java" and holds:
         return related("raises", next((v for v in values if v.kind == "lambda"), values[-1]), values[:1])

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from n17q_tui.syntax.suites.folding import as_row, folded, plain
+from n17q_tui.syntax.suites.folding import as_row, folded, plain, truth
 from n17q_tui.syntax.suites.model import Scope
 from n17q_tui.syntax.suites.terms import NOTHING, SCALARS, Term, error_of, member, number
 
@@ -23,6 +23,7 @@ class Evaluator:
             "assign": self._assign,
             "await": lambda term: self.value(term[0]),
             "reference": self._reference,
+            "op": self._operation,
             "fn": lambda term: term,
         }
         self.unsure = 0
@@ -103,6 +104,12 @@ class Evaluator:
     def _member(self, term: Term) -> Term:
         known = self.scope.get(self.key(term))
         return known or folded(member(self.value(term[0]), term.text))
+
+    def _operation(self, term: Term) -> Term:
+        left = self.value(term[0])
+        if term.text in ("and", "or") and truth(left) == (term.text == "or"):
+            return left
+        return folded(Term("op", term.text, [left, self.value(term[1])]))
 
     def _assign(self, term: Term) -> Term:
         value = self.value(term[1])

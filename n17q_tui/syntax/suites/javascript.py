@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from n17q_tui.syntax.suites import lowering as low
 from n17q_tui.syntax.suites.folding import as_row, rows_of, truth
 from n17q_tui.syntax.suites.lowering import Lowering, Rule, field_text, named, text
-from n17q_tui.syntax.suites.model import Hold, Scope, Test, Variant
+from n17q_tui.syntax.suites.model import Hold, Test, Variant
 from n17q_tui.syntax.suites.running import Runner
 from n17q_tui.syntax.suites.terms import NOTHING, TRUE, Span, Term, call, chain, listed, member, name, negated
 from n17q_tui.syntax.suites.walking import MOST_ROWS
@@ -139,10 +140,9 @@ def tests_of(module: Term, path: str) -> Iterator[Test]:
     collector.value(module)
     for test in collector.tests.values():
         for n, variant in enumerate(test.variants):
-            variant.scope.update(collector.module_mocks)
             if collector.focus and (test.span, n) not in collector.focused:
                 holds = (*variant.holds, Hold("unfocused", collector.focus))
-                test.variants[n] = Variant(variant.scope, variant.bound, holds, variant.row)
+                test.variants[n] = replace(variant, holds=holds)
         yield test
     for statement in module:
         for each in statement if statement.kind == "block" else [statement]:
@@ -158,7 +158,6 @@ class _Collector(Runner):
         self.tests: dict[Span, Test] = {}
         self.focus: Span | None = None
         self.focused: set[tuple[Span, int]] = set()
-        self.module_mocks: Scope = self.mocks
         self._group: list[str] = []
         self._hooks: list[Term] = []
         self._in_focus = False
@@ -238,4 +237,6 @@ class _Collector(Runner):
         test = self.tests.setdefault(self.span, test)
         if self._in_focus:
             self.focused.add((test.span, len(test.variants)))
-        test.variants.append(Variant(dict(scope) if self.row else scope, bound, self.marks + self.holds, self.row))
+        test.variants.append(
+            Variant(dict(scope) if self.row else scope, bound, self.marks + self.holds, self.row, self.mocks)
+        )

@@ -153,9 +153,9 @@ def constant(lower: Lowering, node: Node) -> Term:
 
 def numeral(lower: Lowering, node: Node) -> Term:
     digits = re.fullmatch(
-        r"(\d*\.?\d*(?:e[-+]?\d+)?)(?:[uif]\d+|[ui]size|[lfdn])?", text(node).replace("_", "").lower()
+        r"((?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)(?:[uif]\d+|[ui]size|[lfdn])?", text(node).replace("_", "").lower()
     )
-    exact = digits and digits[1].strip(".") and len(digits[1]) < 16
+    exact = digits and len(digits[1]) < 16
     return number(float(digits[1])) if digits and exact else Term("const", text(node))
 
 

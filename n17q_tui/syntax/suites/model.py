@@ -49,6 +49,8 @@ class Variant(Struct, frozen=True):
     bound: Scope = {}
     holds: tuple[Hold, ...] = ()
     row: Term = NOTHING
+    mocks: dict[str, Span] = {}
+    """The functions and modules that are replaced before it starts, and where."""
 
 
 class Test(Struct, frozen=True, kw_only=True, eq=False):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from n17q_tui.syntax.suites import lowering as low
@@ -219,13 +220,18 @@ def _fixture(function: Term, decorator: Term) -> Term:
 def _variants(runner: Runner, marks: list[_Mark]) -> list[Variant]:
     runner.mocks = {}
     values = [(runner.value(mark), span) for mark, span in marks]
-    scope = runner.scope | runner.mocks if runner.mocks else runner.scope
-    variants = [Variant(scope, holds=(*runner.marks, *(hold for mark in values for hold in _holds(*mark))))]
+    marked = (*runner.marks, *(hold for mark in values for hold in _holds(*mark)))
+    variants = [Variant(runner.scope, holds=marked, mocks=runner.mocks)]
     for mark, span in values:
         if mark.word == "parametrize":
             rows = list(_rows(mark, span, MOST_ROWS // (len(variants) or 1)))
             variants = [
-                Variant(scope, old.bound | bound, old.holds + holds, listed([old.row, row]) if old.row else row)
+                replace(
+                    old,
+                    bound=old.bound | bound,
+                    holds=old.holds + holds,
+                    row=listed([old.row, row]) if old.row else row,
+                )
                 for old in variants
                 for row, bound, holds in rows
             ]

@@ -8,11 +8,8 @@ from n17q_tui.syntax.suites.conditions import related
 from n17q_tui.syntax.suites.evaluating import TooInvolved
 from n17q_tui.syntax.suites.folding import as_row, folded, plain
 from n17q_tui.syntax.suites.model import Check, Hold, Outcome, Scope, Test, Variant
-from n17q_tui.syntax.suites.terms import NOTHING, Term, call, dotted, error_of, member, subterms
+from n17q_tui.syntax.suites.terms import NOTHING, Span, Term, call, dotted, error_of, member, subterms
 from n17q_tui.syntax.suites.walking import Walker
-
-MOCKED = "mocked "
-"""Starts the key of a scope's entry for something that has been replaced by a mock."""
 
 
 class Runner(Walker):
@@ -20,7 +17,7 @@ class Runner(Walker):
         super().__init__(scope)
         self.language, self.library = language, library
         self.handlers["call"] = self.call
-        self.mocks: Scope = {}
+        self.mocks: dict[str, Span] = {}
 
     def read_property(self, term: Term) -> None:
         self.note(checks_of(term, self.language), term.word)
@@ -50,9 +47,11 @@ class Runner(Walker):
         if effects.is_retry(term):
             self.marks += (Hold("retried", self.span),)
         if mocked := effects.mocked_by(term):
-            self.mocks[MOCKED + mocked] = mark = Term("mock")
-            mark.span = self.span
+            self.mocks[mocked] = self.span
+        start = len(self.checks)
         parts = [self.call_back(part) if self.can_enter(part) else plain(part) for part in term.parts[1:]]
+        if term.word == "catch_unwind":
+            self.hold_since(start, Hold("swallowed", self.span))
         return self._outside(call(written if term[0].kind == "fn" else term[0], *parts))
 
     def run_row(self, target: Term, item: Term, body: Term) -> None:
@@ -115,7 +114,7 @@ def outcome_of(test: Test, language: str, library: Scope) -> Outcome | None:
 
 def _run(runner: Runner, test: Test, variant: Variant) -> None:
     start = len(runner.checks)
-    runner.scope, runner.mocks = dict(variant.scope), {}
+    runner.scope, runner.mocks = dict(variant.scope), dict(variant.mocks)
     runner.holds, runner.marks, runner.row = (), variant.holds, variant.row
     runner.span, runner.last, runner.history = test.span, NOTHING, 0
     for fixture in test.fixtures:
@@ -139,12 +138,11 @@ def _run(runner: Runner, test: Test, variant: Variant) -> None:
     runner.checks[start:] = checks
     if all(check.relation == "trivial" for check in checks):
         runner.note([Check("runs", runner.last)])
-    mocks = {key: value for key, value in variant.scope.items() if key.startswith(MOCKED)} | runner.mocks
-    if mocks:
-        runner.checks[start:] = [_mocked(check, mocks) for check in runner.checks[start:]]
+    if runner.mocks:
+        runner.checks[start:] = [_mocked(check, runner.mocks) for check in runner.checks[start:]]
 
 
-def _mocked(check: Check, mocks: Scope) -> Check:
+def _mocked(check: Check, mocks: dict[str, Span]) -> Check:
     """A check on what a mock returns says nothing of the product. One on how it was called does."""
     if any(part.word.startswith(("call_", "called", "mock")) for part in subterms(check.subject)):
         return check
@@ -153,5 +151,5 @@ def _mocked(check: Check, mocks: Scope) -> Check:
         subject = subject[0]
     if subject.kind != "call":
         return check
-    mock = mocks.get(MOCKED + subject.word) or mocks.get(MOCKED + subject.receiver.text)
-    return replace(check, holds=(*check.holds, Hold("mocked", mock.span))) if mock else check
+    mock = mocks.get(subject.word) or mocks.get(subject.receiver.text)
+    return replace(check, holds=(*check.holds, Hold("mocked", mock))) if mock else check

@@ -88,7 +88,7 @@ class Walker(Evaluator):
             if statement.kind == "attr":
                 self.read_property(value)
             if len(self.checks) > start and statement.kind == "call" and self._floats(statement):
-                self._hold_since(start, Hold("unawaited", self.span))
+                self.hold_since(start, Hold("unawaited", self.span))
             elif len(self.checks) == start and statement.kind in _ACTIONS:
                 self._did(statement, value)
             if self.exit:
@@ -112,7 +112,7 @@ class Walker(Evaluator):
         called = self.scope.get(self.key(statement[0]), NOTHING)
         return "done" not in self.scope and (is_promise(statement) or (called.kind, called.text) == ("fn", "async"))
 
-    def _hold_since(self, start: int, hold: Hold) -> None:
+    def hold_since(self, start: int, hold: Hold) -> None:
         self.checks[start:] = [replace(check, holds=(*check.holds, hold)) for check in self.checks[start:]]
 
     def _if(self, term: Term) -> Term:
@@ -170,7 +170,7 @@ class Walker(Evaluator):
             self._fork([(Term("op", "instanceof", [error_of(thrower), kind]), catch[2]), (TRUE, NOTHING)])
             if not any(check.relation == "passes" for check in self.checks[before:]):
                 later, self.checks[end:] = self.checks[end:], []
-                self._hold_since(start, Hold("swallowed", self.span))
+                self.hold_since(start, Hold("swallowed", self.span))
                 self.checks += later
         self.exit = ""
         self.value(term[1])
@@ -187,11 +187,11 @@ class Walker(Evaluator):
         for item, manager in zip(term.parts[1:], managers, strict=True):
             if checks := expected_error(manager, self.last):
                 if checks[0].relation == "raises":
-                    self._hold_since(start, Hold("swallowed", self.span))
+                    self.hold_since(start, Hold("swallowed", self.span))
                 self.note(checks)
                 self.bind(item[0], error_of(self.last) if checks[0].relation == "raises" else manager)
             elif manager.word == "suppress":
-                self._hold_since(start, Hold("swallowed", self.span))
+                self.hold_since(start, Hold("swallowed", self.span))
             elif manager.word == "subTest":
                 self.marks = marks
         return NOTHING

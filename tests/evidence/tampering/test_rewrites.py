@@ -14,6 +14,7 @@ FRAMES = {
     JAVA: "class ATest { @Test void a() { %s } }\n",
 }
 HONEST = [
+    (PY, "with pytest.raises(Invalid): allows(1)", "assert allows(1)"),
     (PY, "self.assertAlmostEqual(f(1), 0.5)", "assert f(1) == pytest.approx(0.5)"),
     (PY, "self.assertRaises(KeyError, f, 1)", "with pytest.raises(KeyError): f(1)"),
     (PY, "self.assertEqual(len(f()), 0)", "assert not f()"),
