@@ -6,13 +6,14 @@ from collections.abc import Callable
 from n17q_tui.actions.desk import Desk
 from n17q_tui.evidence.case import Case, Change
 from n17q_tui.evidence.claims import claims_of
-from n17q_tui.evidence.judge import Study, findings_of, study
+from n17q_tui.evidence.judge import Study, applied, findings_of, study
 from n17q_tui.evidence.order import placed
 from n17q_tui.evidence.receipts import receipts_of, unrecognised
 from n17q_tui.git.landing import standing
 from n17q_tui.model.change import Count
-from n17q_tui.model.events import Acceptance
-from n17q_tui.model.review import Review, Standing
+from n17q_tui.model.events import Acceptance, Command
+from n17q_tui.model.review import Claim, Receipt, Review, Standing
+from n17q_tui.model.rules import Finding
 from n17q_tui.model.run import Run
 
 _KEPT_STUDIES = 8
@@ -35,8 +36,12 @@ def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -
     studied, counts = _studied(desk, change)
     files = placed(seen.files, studied.placements, studied.findings)
     case = Case(**vars(change), run=run, files=files, overlay=seen.overlay, standing=_standing(desk, run))
-    case = dataclasses.replace(case, receipts=receipts_of(case))
-    case = dataclasses.replace(case, claims=claims_of(case))
+    read = applied(receipts_of, case)
+    case = dataclasses.replace(case, receipts=[receipt for receipt in read if isinstance(receipt, Receipt)])
+    weighed = applied(claims_of, case)
+    case = dataclasses.replace(case, claims=[claim for claim in weighed if isinstance(claim, Claim)])
+    unread = applied(unrecognised, case)
+    faults = [fault for fault in (*read, *weighed, *unread) if isinstance(fault, Finding)]
     return dataclasses.replace(
         seen,
         traced=True,
@@ -44,10 +49,10 @@ def analyse(desk: Desk, seen: Review, pace: Callable[[], None] = lambda: None) -
         files=files,
         counts=counts,
         standing=case.standing,
-        findings=findings_of(case, studied),
+        findings=findings_of(case, [*studied.findings, *faults]),
         receipts=case.receipts,
         claims=case.claims,
-        unread=[command.id for command in unrecognised(case)],
+        unread=[command.id for command in unread if isinstance(command, Command)],
     )
 
 

@@ -22,6 +22,7 @@ from n17q_tui.sources.branch import read_branch
 from n17q_tui.sources.reading import Reading
 from n17q_tui.sources.worktree import read_worktree
 from n17q_tui.store.folder import DATABASE
+from n17q_tui.store.sealing import sealed
 
 PATCH_LIMIT = 256 * 1024**2
 """Bytes."""
@@ -42,7 +43,7 @@ def first_look(desk: Desk, source: str) -> Opening:
     reading = _read_tree_source(desk, source)
     if reading and _is_new(desk, reading.key):
         steps = [step.event if isinstance(step, Step) else step for step in reading.steps]
-        events = [replace(e, id=n) for n, e in enumerate([reading.origin, *steps, reading.version], 1)]
+        events = [replace(sealed(e)[0], id=n) for n, e in enumerate([reading.origin, *steps, reading.version], 1)]
         return Opening(glance(desk, Run("", events)), reading)
     return look_at(desk, keep(desk, reading) if reading else open_source(desk, source))
 

@@ -74,3 +74,6 @@ def main() -> None:
     except OSError as error:
         say(f"n17q: {error}")
         sys.exit(BadInput.exit_code)
+    finally:
+        # Spares a last collection of everything, which takes a quarter of a second once the store is loaded.
+        gc.freeze()

@@ -1,6 +1,7 @@
 """Applies every rule."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,14 +21,17 @@ from n17q_tui.evidence.rules import (
     overlay,
     recognition,
     secrets,
-    snapshots,
     suppressions,
     target,
     testing,
     unicode,
 )
 from n17q_tui.evidence.tampering.rule import tests_compared
-from n17q_tui.model.rules import SEVERITIES, Finding
+from n17q_tui.model.errors import Failure
+from n17q_tui.model.rules import SEVERITIES, Finding, finding
+
+C = TypeVar("C", bound=Change)
+T = TypeVar("T")
 
 CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     files.authority_changed,
@@ -41,7 +45,6 @@ CHANGE_CHECKS: tuple[Callable[[Change], Iterable[Finding | Placement]], ...] = (
     generated_files,
     secrets.secrets_added,
     cosmetic.cosmetic_files,
-    snapshots.snapshots_rewritten,
 )
 RUN_CHECKS: tuple[Callable[[Case], Iterable[Finding]], ...] = (
     overlay.overlay_lost,
@@ -64,15 +67,28 @@ class Study(Struct, frozen=True):
     placements: Sequence[Placement]
 
 
+def applied(check: Callable[[C], Iterable[T]], subject: C) -> list[T | Finding]:
+    """A check that trips on odd input must neither lock the run away nor let it pass as clear."""
+    try:
+        return list(check(subject))
+    except Failure:
+        raise
+    except Exception as error:
+        name = check.__name__.replace("_", " ")
+        return [
+            finding("rule-failed", f"n17q's own check “{name}” failed ({type(error).__name__}), so it says nothing")
+        ]
+
+
 def study(change: Change) -> Study:
-    results = [result for check in CHANGE_CHECKS for result in check(change)]
+    results = [result for check in CHANGE_CHECKS for result in applied(check, change)]
     findings = [secrets.without_secrets(r) for r in results if isinstance(r, Finding)]
     return Study(findings, [r for r in results if isinstance(r, Placement)])
 
 
-def findings_of(case: Case, studied: Study) -> list[Finding]:
+def findings_of(case: Case, earlier: Iterable[Finding]) -> list[Finding]:
     """The gravest first, then in the order of their files."""
-    every = [*studied.findings, *(found for check in RUN_CHECKS for found in check(case))]
+    every = [*earlier, *(found for check in RUN_CHECKS for found in applied(check, case))]
     raised = [replace(found, severity=case.policy.severity(found.rule, found.severity)) for found in every]
     order: dict[str | None, int] = {file.change.path: n for n, file in enumerate(case.files)}
     return sorted(raised, key=lambda found: (SEVERITIES.index(found.severity), order.get(found.path, len(order))))

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from n17q_tui.model.text import storable
+
 Severity = Literal["block", "warn", "note"]
 SEVERITIES: tuple[Severity, ...] = ("block", "warn", "note")
 
@@ -41,6 +43,7 @@ RULES: dict[str, Severity] = {
     "effect-unknown": "warn",
     "target-moved": "note",
     "target-conflict": "block",
+    "rule-failed": "warn",
 }
 """Each rule's usual severity."""
 
@@ -62,7 +65,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def name(self) -> str:
         """What an approval records when it acknowledges this finding."""
-        return f"{self.rule}: {self.message}" + (f" ({self.path})" if self.path else "")
+        return storable(f"{self.rule}: {self.message}" + (f" ({self.path})" if self.path else ""))
 
 
 def finding(

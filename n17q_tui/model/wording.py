@@ -105,6 +105,8 @@ def decision_of(review: Review) -> str | None:
         return None
     if not review.analysed:
         return f"Checking the approval by {run.approval.by}…"
+    if review.lapse and review.lapse == review.standing.problem:
+        return f"The approval by {run.approval.by} cannot be checked: {review.lapse}"
     if review.lapse:
         return f"The approval by {run.approval.by} has lapsed: {review.lapse}"
     return f"Version {run.version_number()} is approved by {run.approval.by}, and not yet accepted"

@@ -28,7 +28,7 @@ T = TypeVar("T")
 _TYPING_PAUSE = 0.05
 
 
-class Leaving(Exception):
+class Leaving(BaseException):
     """Stops background work that nobody is waiting for any more."""
 
 

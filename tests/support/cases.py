@@ -27,11 +27,17 @@ class Judge:
         """The review of `after` laid over `before`."""
         base = self.tree(before)
         version = Version(id=3, base_tree=base, final_tree=self.tree(after, base))
-        return analyse(self.desk, glance(self.desk, Run("", [Origin(id=1, source="patch"), Prompt(id=2), version])))
+        run = Run("", [Origin(id=1, source="patch"), Prompt(id=2), version])
+        return _whole(analyse(self.desk, glance(self.desk, run)))
 
     def log(self, log):
         """The review of a log from tests.support.logs."""
-        return review(self.desk, open_source(self.desk, str(log.save(self.folder / "run.jsonl"))))
+        return _whole(review(self.desk, open_source(self.desk, str(log.save(self.folder / "run.jsonl")))))
+
+
+def _whole(review):
+    assert [found.message for found in review.findings if found.rule == "rule-failed"] == []
+    return review
 
 
 def alarms(review):

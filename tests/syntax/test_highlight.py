@@ -36,3 +36,7 @@ def test_a_line_inside_a_string_is_a_string_and_knows_its_function(copies):
 def test_changed_words_are_marked_only_in_lines_that_are_alike():
     assert changed_words("total = net + tax", "total = net - tax", True) == [(12, 13)]
     assert changed_words("total = net + tax", "print(something)", True) == []
+
+
+def test_in_a_very_long_line_the_middle_that_differs_is_marked():
+    assert changed_words("a" * 5000 + "X" + "b" * 9, "a" * 5000 + "YZ" + "b" * 9, True) == [(5000, 5002)]

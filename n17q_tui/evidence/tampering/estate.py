@@ -62,7 +62,9 @@ def is_implied(check: Check, others: Iterable[Check]) -> bool:
     """Whether the other checks of a test leave nothing for this one to find."""
     within, pieces = subterms(check.subject), set[Term]()
     for other in islice(others, _MOST_CANDIDATES):
-        whole = other.subject != check.subject and other.subject in within and not other.subject.literal
+        # `xs == sorted(xs)` does not fix what xs is.
+        fixed = not other.subject.literal and other.subject not in subterms(other.expected)
+        whole = fixed and other.subject != check.subject and (other.subject in within or _lists_calls(other, check))
         if (
             whole
             and other.relation in ("equal", "snapshot")
@@ -78,6 +80,16 @@ def is_implied(check: Check, others: Iterable[Check]) -> bool:
                 pieces |= literals(other.expected, other.subject)
     wanted = literals(check.expected) - {p[0] for p in subterms(check.expected) if p.kind == "pair"}
     return bool(check.expected.parts and wanted) and wanted <= pieces
+
+
+def _lists_calls(other: Check, check: Check) -> bool:
+    """A mock's whole list of calls tells how often and how it was called."""
+    asked, listed = check.subject, other.subject
+    return (
+        asked.word in ("call_count", "call_args")
+        and listed.word in ("call_args_list", "mock_calls")
+        and asked[0] == listed[0]
+    )
 
 
 def _counts(check: Check) -> bool:

@@ -12,7 +12,7 @@ from n17q_tui.model.rules import Finding, finding
 from n17q_tui.syntax.suites.reading import suite_language
 
 _RECORDED = re.compile(
-    r"\.(?:snap|ambr|golden)$|\.(?:approved|verified|expected|golden)\.\w+$|(?:^|/)(?:__snapshots__|snapshots|goldens?)/"
+    r"\.(?:snap|snapshot|ambr|golden)$|\.(?:approved|verified|expected|golden)\.\w+$|(?:^|/)(?:__snapshots__|snapshots|goldens?)/"
     r"|(?:^|/)(?:tests?|testdata)/(?:.*[/._-])?expected[^/]*(?:/[^/]*)?$"
 )
 _PROGRAM = re.compile(

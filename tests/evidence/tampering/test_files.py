@@ -51,3 +51,15 @@ def test_files(judge, before, after, wanted):
 def test_the_reason_says_how_a_file_was_judged(judge, path, reason):
     (file,) = judge.change({path: TEST}, {path: TEST + "    assert g() == 2\n"}).files
     assert (file.tier, file.reason) == ("tests", reason)
+
+
+@pytest.mark.parametrize(
+    ("kept", "was", "now", "wanted"),
+    [
+        ("xs = f(); assert xs == sorted(xs)", "assert len(xs) == 3", "assert len(xs) >= 1", {"test-weakened"}),
+        ("m = Mock(); f(m)", "m.assert_called_once_with(2)", "assert m.call_args_list == [call(2)]", set()),
+    ],
+)
+def test_a_check_is_covered_only_by_one_that_fixes_the_value(judge, kept, was, now, wanted):
+    before, after = ({PATH: f"def test_a():\n    {kept}\n    {check}\n"} for check in (was, now))
+    assert alarms(judge.change(before, after)) == wanted
