@@ -6,7 +6,17 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from n17q_tui.evidence.gates.facts import MEASURED, PURPOSES, Fact, Purpose, Run, regex_as_glob, threshold
+from n17q_tui.evidence.gates.facts import (
+    IN_A_BRANCH,
+    MEASURED,
+    PURPOSES,
+    UNNAMED,
+    Fact,
+    Purpose,
+    Run,
+    regex_as_glob,
+    threshold,
+)
 from n17q_tui.evidence.gates.flags import option_facts
 from n17q_tui.syntax.launchers import program_of
 from n17q_tui.syntax.shell import Simple, simple_commands
@@ -18,12 +28,19 @@ _BY_VERB = {
     "cargo tarpaulin": "cargo", "cargo clippy": "clippy", "cargo fmt": "rustfmt", "dotnet test": "dotnet",
     "deno test": "deno", "bun test": "bun", "playwright test": "playwright", "cypress run": "cypress",
     "coverage report": "coverage", "pre-commit run": "pre-commit", "react-scripts test": "jest", "next lint": "eslint",
+    "craco test": "jest",
 }  # fmt: skip
 _NEEDS_VERB = {words.split()[0] for words in _BY_VERB} | {"node", "tox", "gradle"}
 _RENAMED = {"py.test": "pytest", "_mocha": "mocha", "gotestsum": "go", "nose2": "unittest", "dmypy": "mypy"}
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _TASK_RUNNERS = ("make", "$make", "just", "task", "rake", "turbo", "nx", "lerna", "hatch", "pdm", "poe", "invoke")
 _SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all", "concurrently")
+_CHORES = (
+    r"echo|printf|true|false|:|exit|return|test|\[+|cd|pushd|popd|set|export|source|\.|trap|sleep|wait|which|command|type"
+    r"|ls|cat|cp|mv|rm|rimraf|mkdir|touch|chmod|ln|tar|zip|sed|awk|grep|find|tee|head|tail|git|gh|curl|wget|codecov"
+    r"|pip[\d.]*|apt(?:-get)?|brew|rustup|coverage"
+)
+_CHECKS_NOTHING = r"install|add|sync|create|activate|pull|push|build|up|down|fmt|format|--no-run|--list|--version"
 _NAMES: dict[Purpose, str] = {
     "types": r"type(?:s|check|checks|checking)?|typing|mypy|pyright|tsc",
     "lint": r"\w*lint(?:er|ing|s)?|clippy|vet|ruff|flake8|style",
@@ -31,6 +48,7 @@ _NAMES: dict[Purpose, str] = {
     "any": r"ci|checks?|all|verify|validate|qa|precommit|prepush",
 }
 _NO_GATE = r"watch|debug|fix|update|ui|dev|clean|install|setup|deps|build|gen|generate|serve|open|html|upload|bench"
+_OPTIONS_FROM = {"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "maven": "MAVEN_ARGS", "clippy": "RUSTFLAGS"}
 _RUNS_MODULES = r"(?:python|pypy)[\d.]*|py|coverage|\$\W?(?:\w*python|py|value)\W?"
 _FAILS = r"\$\?|\b(?:exit|return)\s+(?:[1-9]|\"?\$)|PIPESTATUS|LASTEXITCODE"
 
@@ -50,29 +68,31 @@ def runs_in(script: str, *, errexit: bool, pipefail: bool = False) -> Iterator[R
     reports = re.search(_FAILS, script) is not None
     has_functions = re.search(r"\w *\(\)\s*\{|\bfunction \w", script) is not None
     errexit = errexit or re.match(r"#!.* -\w*e", script) is not None
-    folder = ""
+    folder = trapped = ""
     wrapped = cache(lambda tool: tuple(_wrapper_facts(tool, script)))
     for at, command in enumerate(commands):
         argv = command.argv
         if command.program == "set":
             errexit = _option(argv, r"\w*e\w*", "errexit", errexit)
             pipefail = _option(argv, "(?!)", "pipefail", pipefail)
+        elif command.program == "trap" and argv[1:2] == ("exit 0",) and {"EXIT", "ERR", "0"} & set(argv[2:]):
+            trapped = "trap 'exit 0'"
         elif command.program == "cd":
             folder = argv[-1]
         elif argv in (("exit",), ("exit", "0")) and not command.guarded and (at == 0 or commands[at - 1].joint == ";"):
             return
         for run in _recognised(argv):
-            mask = _mask(commands, at, errexit or reports, pipefail or reports, reports)
+            mask = trapped or _mask(commands, at, errexit or reports, pipefail or reports, reports)
             before = commands[at - 1] if at else None
             tested = before is not None and before.joint in ("&&", "||") and before.program in ("test", "true", "false")
             branch = command.guarded and not has_functions and not reports
             facts = (*run.facts, *wrapped(run.tool), *_filtered_packages(run.tool, before))
-            yield replace(run, facts=facts, folder=folder, mask=mask, condition="a shell test" * (tested or branch))
+            yield replace(run, facts=facts, folder=folder, mask=mask, condition=IN_A_BRANCH * (tested or branch))
 
 
 def environment_facts(tool: str, variables: Mapping[str, object]) -> Iterator[Fact]:
     """Options that reach a tool through its environment."""
-    value = variables.get({"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "maven": "MAVEN_ARGS"}.get(tool, ""))
+    value = variables.get(_OPTIONS_FROM.get(tool, ""))
     if isinstance(value, str):
         yield from option_facts(tool, words_of(value))
     if tool == "pre-commit" and isinstance(skipped := variables.get("SKIP"), str):
@@ -121,7 +141,7 @@ def _mask(commands: Sequence[Simple], at: int, errexit: bool, pipefail: bool, re
 
 def _wrapper_facts(tool: str, script: str) -> Iterator[Fact]:
     """From what launches the command: assignments, nyc and c8."""
-    assigned = re.findall(r"""\b(PYTEST_ADDOPTS|GOFLAGS|MAVEN_ARGS|SKIP)=("[^"]*"|'[^']*'|\S+)""", script)
+    assigned = re.findall(r"""\b(PYTEST_ADDOPTS|GOFLAGS|MAVEN_ARGS|RUSTFLAGS|SKIP)=("[^"]*"|'[^']*'|\S+)""", script)
     yield from environment_facts(tool, {name: value[1:-1] if value[0] in "\"'" else value for name, value in assigned})
     for metric, value in re.findall(r"[-.](lines|branches|functions|statements)[ =](\d+)", script):
         yield from threshold(value, metric)
@@ -147,6 +167,10 @@ def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
     text = " ".join(argv)
     while "-m" in argv[:8] and re.fullmatch(_RUNS_MODULES, program_of(argv[0])) and "report" not in argv[:2]:
         argv = argv[argv.index("-m") + 1 :]
+    if argv[1:2] == ("run",) and program_of(argv[0]) == "coverage":
+        argv = ("python", *argv[2:])
+    elif argv[:2] == ("cross", "test"):
+        argv = ("cargo", *argv[argv.index("test") :])
     if not argv or {"--help", "--init"} & set(argv):
         return
     program, rest = program_of(argv[0]), tuple(word for word in argv[1:] if not word.startswith("+"))
@@ -163,7 +187,7 @@ def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
     elif (program in PURPOSES and program not in _NEEDS_VERB) or "--test" in rest[:4] or argv[0] == "gotestsum":
         tool = program if program in PURPOSES else None
     if not tool:
-        yield from _delegations(program, argv, text)
+        yield from list(_delegations(program, argv, text)) or _stranger(program, rest, text)
     elif _checks(tool, rest):
         yield Run(tool=tool, purpose=PURPOSES[tool], text=text, facts=tuple(option_facts(tool, rest)))
 
@@ -179,7 +203,9 @@ def _delegations(program: str, argv: tuple[str, ...], text: str) -> Iterator[Run
     own, passed = (argv[1 : argv.index("--")], argv[argv.index("--") + 1 :]) if "--" in argv else (argv[1:], ())
     names = [word for word in own if not word.startswith("-") and "=" not in word and word not in ("run", "run-script")]
     facts: tuple[Fact, ...] = ()
-    if program in _PACKAGE_MANAGERS:
+    if program == "nx":
+        names = ",".join(own).replace("=", ",").split(",")
+    elif program in _PACKAGE_MANAGERS:
         if {"install", "i", "add", "publish", "audit"} & set(names[:1]) or own[:1] == ("ci",):
             return
         program, names = "npm", ["test" if name == "t" else name for name in names]
@@ -201,3 +227,16 @@ def _delegations(program: str, argv: tuple[str, ...], text: str) -> Iterator[Run
         name = name.rpartition("/")[2] if program == "script" else name
         if purpose := purpose_of(name):
             yield Run(tool=f"{program.lstrip('$')} {name}", purpose=purpose, text=text, facts=facts, delegates=True)
+
+
+def _stranger(program: str, words: Sequence[str], text: str) -> Iterator[Run]:
+    """A command that is not known, going by its words, as in `bazel test` or `npm run ${{ matrix.task }}`."""
+    if re.fullmatch(_CHORES, program) or program in PURPOSES.keys() - _NEEDS_VERB:
+        return
+    if any(re.fullmatch(_CHECKS_NOTHING, word) for word in words) or text.startswith("npm ci"):
+        return
+    names = (word for word in (program, *words) if re.fullmatch(r"\w[\w:-]*|--test", word))
+    purposes: set[Purpose] = {purpose for name in names if (purpose := purpose_of(name))}
+    if program in (*_PACKAGE_MANAGERS, *_TASK_RUNNERS) and "$VALUE" in words[:2]:
+        purposes.add("any")
+    yield from (Run(tool=UNNAMED, purpose=purpose, text=text, delegates=True) for purpose in sorted(purposes))

@@ -18,9 +18,9 @@ Purpose = Literal["test", "coverage", "lint", "types", "any"]
 
 _TOOLS: dict[Purpose, str] = {
     "test": "pytest unittest jest vitest mocha playwright cypress ava karma jasmine node go cargo maven gradle tox"
-    " rspec phpunit ctest dotnet deno bun",
+    " tap tape uvu rspec phpunit ctest dotnet deno bun",
     "coverage": "coverage",
-    "types": "mypy pyright basedpyright ty pyre pytype tsc vue-tsc",
+    "types": "mypy pyright basedpyright ty pyre pytype tsc vue-tsc tsgo svelte-check",
     "lint": "ruff flake8 pylint bandit black isort eslint biome oxlint standard xo prettier stylelint golangci-lint"
     " staticcheck vet govulncheck clippy rustfmt shellcheck rubocop semgrep gitleaks detect-secrets pre-commit",
 }
@@ -40,6 +40,10 @@ class Fact(Struct, frozen=True):
 
 MEASURED = Fact("guard", "coverage", "measurement")
 """A threshold holds only while coverage is measured."""
+ON_PULL_REQUESTS = Fact("guard", "CI", "trigger for each pull request")
+IN_A_BRANCH = "a shell test"
+UNNAMED = "unnamed task"
+"""The tool of a command that only seems to be a check. It can take one over, but its own loss says nothing."""
 
 
 class Run(Struct, frozen=True, kw_only=True):

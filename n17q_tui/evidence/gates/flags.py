@@ -102,6 +102,7 @@ _OPTIONS = {
 _SAME_AS = {"flake8": "ruff", "vue-tsc": "tsc"}
 _ALIASES = {"--all": "--workspace", "--updateSnapshot": "-u", "--update": "-u", "--collect-only": "--co"}
 _TAKES_PATHS = ("pytest", "jest", "vitest", "mocha", "playwright", "node", "go", "mypy", "ruff", "flake8", "eslint")
+_FUSED = {"pytest": r"-[kmW].", "clippy": r"-[DA]."}
 _VERBS = ("run", "test", "check", "watch", "discover")
 
 
@@ -114,7 +115,7 @@ def option_facts(tool: str, words: Sequence[str]) -> Iterator[Fact]:
     while rest:
         word = rest.pop()
         option, equals, value = word.partition("=")
-        if tool == "pytest" and re.match(r"-[kmW].", word):
+        if tool in _FUSED and re.match(_FUSED[tool], word):
             option, equals, value = word[:2], "=", word[2:].removeprefix("=")
         if not word.startswith("-"):
             yield from _operand(tool, word, after_unknown)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from n17q_tui.evidence.gates.commands import environment_facts, purpose_of, runs_in
 from n17q_tui.evidence.gates.documents import Table, is_off, is_on, listed, load, strings, table, walk
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Run, each
+from n17q_tui.evidence.gates.facts import PURPOSES, UNNAMED, Fact, Gates, Run, each
 from n17q_tui.evidence.gates.widening import triggers
 
 _SCRIPTS = ("run", "script", "bash", "command", "commands", "pwsh", "powershell")
@@ -18,8 +18,15 @@ _ELSEWHERE = ("on", "env", "variables", "environment", "strategy", "workflows", 
 # Conditions that keep a check running for every change that is ready to merge.
 _HARMLESS = (
     r"(?:always|success|succeeded|succeededOrFailed)\(\)|success\(\) *\|\| *failure\(\)|! *cancelled\(\)|true"
+    r"|(?:.*\|\| *)?github\.event_name *(?:== *'(?:pull_request|push)'|!= *'(?!pull_request)\w+')(?: *\|\|.*)?"
     r"|.*(?:\.draft|github\.repository|\.full_name|needs\.|steps\.|\[bot\]|!= *'schedule'|skip ci|ci skip).*"
 )
+_BY_INPUT = r"if: !? *inputs\.[\w-]+(?: *[=!]= *\S+)?"
+_PROGRAM_ACTIONS = {
+    "actions-rs/cargo": "cargo",
+    "gradle/gradle-build-action": "gradle",
+    "gradle/actions/setup-gradle": "gradle",
+}
 _USUAL_RULE = r"(?i)merge_request|push|CI_COMMIT_BRANCH\s*$|DEFAULT_BRANCH|!="
 _MAIN_BRANCHES = r"main|master|trunk|develop|dev|\*+"
 
@@ -43,12 +50,27 @@ def pipeline(path: str, text: str) -> Gates:
     # GitHub's default shell has no pipefail, and Azure's scripts do not stop at a failure either.
     start = _Setting(pipefail="github" not in path and "azure" not in path)
     runs = tuple(_runs(document, start, errexit="azure" not in path))
-    return Gates(tuple(_trigger_facts(document)) if runs else (), runs)
+    if "workflow_call" in triggers(document):
+        # Its callers choose by inputs what runs.
+        runs = tuple(replace(run, condition="") if re.fullmatch(_BY_INPUT, run.condition) else run for run in runs)
+    checks = any(run.tool != UNNAMED for run in runs)
+    return Gates(tuple(_trigger_facts(document)) if checks else (), (*runs, *_orb_jobs(document)))
+
+
+def _orb_jobs(document: Table) -> Iterator[Run]:
+    """CircleCI's borrowed jobs, such as `node/test`."""
+    for name in sorted(_named_jobs(document)):
+        if name.partition("/")[0] in table(document, "orbs") and (purpose := purpose_of(name.partition("/")[2])):
+            yield Run(tool=name, purpose=purpose, text=name, delegates=True)
+
+
+def _named_jobs(document: Table) -> set[str]:
+    return {name for trail, value in walk(table(document, "workflows")) for name in (*trail, *strings(value))}
 
 
 def _scheduled(document: Table) -> Table:
     """CircleCI runs only the jobs that a workflow names."""
-    named = {name for trail, value in walk(document["workflows"]) for name in (*trail, *strings(value))}
+    named = _named_jobs(document)
     return {name: job for name, job in table(document, "jobs").items() if name in named}
 
 
@@ -60,11 +82,17 @@ def _extended(document: Table, job: Any) -> Any:
 
 def _runs(node: Any, outer: _Setting, errexit: bool) -> Iterator[Run]:
     if isinstance(node, list):
+        judged = _failed_later(node)
         for inner in node:
-            yield from _runs(inner, outer, errexit)
+            deferred = isinstance(inner, dict) and str(inner.get("id")) in judged
+            yield from _runs(inner | {"continue-on-error": "false"} if deferred else inner, outer, errexit)
     if not isinstance(node, dict):
         return
+    if program := _PROGRAM_ACTIONS.get(str(node.get("uses")).partition("@")[0]):
+        words = (str(table(node, "with").get(key, "")) for key in ("command", "args", "arguments"))
+        node = node | {"with": {"run": " ".join((program, *words))}}
     setting = _within(node, outer)
+    errexit = errexit and not re.fullmatch(r"(?:ba)?sh \{0\}", str(node.get("shell")))
     for key, value in node.items():
         found: list[Run] = []
         if key in _SCRIPTS and not isinstance(value, dict) and (lines := _lines(value)):
@@ -80,11 +108,28 @@ def _runs(node: Any, outer: _Setting, errexit: bool) -> Iterator[Run]:
         for run in found:
             yield replace(
                 run,
-                facts=(*run.facts, *environment_facts(run.tool, setting.variables)),
+                facts=(*run.facts, *environment_facts(run.tool, setting.variables), *_retries(node, run)),
                 mask=run.mask or setting.mask,
                 condition=run.condition or setting.condition,
                 folder=run.folder or setting.folder,
             )
+
+
+def _failed_later(steps: list[Any]) -> set[str]:
+    """The ids of the steps whose outcome a later step turns into a failure."""
+    failing = (
+        step
+        for step in map(table, steps)
+        if re.search(r"\bexit [1-9]|setFailed", str(step.get("run", step.get("with"))))
+    )
+    return {name for step in failing for name in re.findall(r"steps\.([\w-]+)\.outcome", str(step))}
+
+
+def _retries(node: Table, run: Run) -> Iterator[Fact]:
+    """From the inputs of an action that repeats its command."""
+    attempts = str(node.get("max_attempts", node.get("attempt_limit")))
+    if run.purpose == "test" and re.fullmatch(r"[1-9][0-9]{0,3}", attempts):
+        yield Fact("ceiling", run.tool, "retries", str(int(attempts) - 1))
 
 
 def _lines(script: Any) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from n17q_tui.evidence.gates.commands import purpose_of
-from n17q_tui.evidence.gates.facts import Fact, Gates, Lapse, Run
+from n17q_tui.evidence.gates.facts import IN_A_BRANCH, UNNAMED, Fact, Gates, Lapse, Run
 from n17q_tui.evidence.gates.settings import Surroundings, loosened
 
 MAX_RUNS = 60
@@ -25,7 +25,8 @@ def lapsed(
     kept = [run for run in dict.fromkeys(new.runs) if run in had][: MAX_RUNS * 4]
     measures = [fact for run in gained if not run.mask for fact in run.facts if fact.tool == "coverage"]
     around = dataclasses.replace(around, after=[*around.after, *measures])
-    for run in [run for run in dict.fromkeys(old.runs) if run not in has and not run.mask][:MAX_RUNS]:
+    changed = [run for run in dict.fromkeys(old.runs) if run not in has and not run.mask and run.tool != UNNAMED]
+    for run in changed[:MAX_RUNS]:
         around.layout.case.pace()
         stays = run.task in new.tasks
         bound = stays and purpose_of(run.task) in (run.purpose, "any")
@@ -109,7 +110,9 @@ def _lapses(run: Run, heir: Run, heirs: Sequence[Run], around: Surroundings) -> 
     )
     # Paths that start from different folders cannot be compared.
     facts = [fact for fact in heir.facts if fact.kind != "select" or heir.folder == run.folder]
-    return list(loosened(run.facts, facts, around))
+    # An option that seems gone may come from a CI expression.
+    unread = heir.text.split().count("$VALUE") > run.text.split().count("$VALUE")
+    return [lapse for lapse in loosened(run.facts, facts, around) if not (unread and lapse.absence)]
 
 
 def _newly_conditional(run: Run, heir: Run, others: Sequence[Run]) -> bool:
@@ -117,7 +120,7 @@ def _newly_conditional(run: Run, heir: Run, others: Sequence[Run]) -> bool:
     if not heir.condition or heir.condition == run.condition or (run.condition and not never):
         return False
     by_platform = any(word in heir.condition for word in ("matrix.", "runner.os", "Agent.OS"))
-    split = any(other.condition not in ("", heir.condition) for other in others)
+    split = any(other.condition not in ("", heir.condition) or other.condition == IN_A_BRANCH for other in others)
     return never or not (split or (by_platform and run.purpose != "test"))
 
 

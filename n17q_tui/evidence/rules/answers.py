@@ -114,6 +114,8 @@ def _tailored_to(shortcut: Shortcut, tests: Sequence[_Test]) -> str | None:
     words = all(value.startswith('"') for value in shortcut.inputs)
     if all(value[1:].isalpha() for value in shortcut.inputs) and not odd and shortcut.outputs <= _EDGES:
         return None  # A keyword such as "unlimited".
+    if not any(re.search(r"[^\W_]", re.sub(r"\\.", "", value)) for value in shortcut.inputs - _EDGES):
+        return None  # Bare punctuation, such as "/" or "*", is an edge of the domain.
     for test in tests:
         if _asks(test.text, shortcut):
             if _asks(test.earlier, shortcut):

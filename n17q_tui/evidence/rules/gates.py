@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from n17q_tui.evidence.case import Change, Placement
 from n17q_tui.evidence.gates.documents import Unreadable
-from n17q_tui.evidence.gates.facts import PURPOSES, Fact, Gates, Lapse, Run
+from n17q_tui.evidence.gates.facts import ON_PULL_REQUESTS, PURPOSES, Fact, Gates, Lapse, Run
+from n17q_tui.evidence.gates.harness import harness_loosened
 from n17q_tui.evidence.gates.layout import Layout
 from n17q_tui.evidence.gates.places import pointed
 from n17q_tui.evidence.gates.readers import gates_at, reader_of
@@ -39,6 +41,7 @@ class _Edit(Struct, frozen=True):
 
 
 def gates_loosened(case: Change) -> Iterator[Finding | Placement]:
+    yield from harness_loosened(case)
     edits, all_known = _edits(case)
     layout = Layout(case)
     for edit in edits:
@@ -79,7 +82,7 @@ def _test_settings(gates: Gates) -> set[object]:
 
 
 def _lapses(edit: _Edit, edits: Sequence[_Edit], layout: Layout) -> Iterator[Lapse]:
-    change, case = edit.change, layout.case
+    change = edit.change
     in_ci = role_of(change.paths[-1]) == "workflow"
     folder = "" if in_ci else posixpath.join(posixpath.dirname(change.paths[-1]), "")
     folder = "" if folder.startswith(".") or change.path.endswith(".sh") else folder
@@ -89,7 +92,7 @@ def _lapses(edit: _Edit, edits: Sequence[_Edit], layout: Layout) -> Iterator[Lap
         if not any(path.startswith(folder) for path in rest):
             return
     others = [other for other in edits if other is not edit]
-    beside = _neighbours(case, layout, folder, change, in_ci)
+    beside = _neighbours(layout, folder, change, pipelines=in_ci and not change.new)
     left = [fact for other in others for fact in other.left][:_MAX_MOVED]
     came = [fact for other in others for fact in other.came][:_MAX_MOVED]
     standing = [fact for gates in beside for fact in _all_facts(gates) if fact.kind != "select"]
@@ -114,16 +117,26 @@ def _lapses(edit: _Edit, edits: Sequence[_Edit], layout: Layout) -> Iterator[Lap
         taken_on += [run for gates in beside for run in gates.runs if not change.new]
         tasks = [run for run in (*taken_on, *(run for gates in beside for run in gates.runs)) if run.task]
         around = Surroundings(layout, folder, [*before, *edit.old.facts], [*after, *edit.new.facts], came)
-        yield from lapsed(edit.old, edit.new, taken_on, tasks, around)
+        old = _without_repeats(edit, layout) if in_ci and change.new else edit.old
+        yield from lapsed(old, edit.new, taken_on, tasks, around)
 
 
-def _neighbours(case: Change, layout: Layout, folder: str, change: FileChange, in_ci: bool) -> list[Gates]:
-    """Configuration beside this file that the change leaves in place. For a deleted pipeline, the other pipelines."""
-    replaced = in_ci and not change.new
+def _without_repeats(edit: _Edit, layout: Layout) -> Gates:
+    """A pipeline may drop a check that another one still runs, word for word, on each pull request."""
+    tools = {run.tool for run in edit.new.runs}
+    dropped = {run for run in edit.old.runs if run.tool not in tools}
+    others = _neighbours(layout, "", edit.change, pipelines=True) if dropped else []
+    repeated = dropped & {run for gates in others if ON_PULL_REQUESTS in gates.facts for run in gates.runs}
+    return replace(edit.old, runs=tuple(run for run in edit.old.runs if run not in repeated))
+
+
+def _neighbours(layout: Layout, folder: str, change: FileChange, *, pipelines: bool) -> list[Gates]:
+    """What the change leaves in place in the configuration beside this file, or in the other pipelines."""
+    case = layout.case
     paths = (
         path
         for path in layout.after
-        if (role_of(path) == "workflow" if replaced else path.startswith(folder) and "/" not in path[len(folder) :])
+        if (role_of(path) == "workflow" if pipelines else path.startswith(folder) and "/" not in path[len(folder) :])
     )
     found = []
     for path in [path for path in paths if path != change.path and reader_of(path)][:_MAX_NEIGHBOURS]:

@@ -84,6 +84,15 @@ _SIDE_EFFECT = (
     r"(?i)listen|console\.|\blog(?:ger|ging)?\b|log_?level|silent|morgan|dotenv|sentry|telemetry|analytics|print"
     r"|\b(?:main|start(?:_?server|_?app)?|bootstrap|serve|connect\w*)\(|_UR[LI]\b|database|colou?r"
 )
+_NAMED_FUNCTIONS = ("function_definition", "function_declaration", "method_definition")
+_FUNCTIONS = (
+    *_NAMED_FUNCTIONS,
+    "arrow_function",
+    "function_expression",
+    "lambda",
+    "method_declaration",
+    "return_statement",
+)
 _BRANCHES = ("if_statement", "if_expression", "ternary_expression", "conditional_expression")
 
 
@@ -135,7 +144,8 @@ def _is_usual(seen: Sighting, node: Node) -> bool:
         return all(map(_only_wiring, uses)) if uses else seen.name == _MODE
     if branch is None:
         return re.search(_SIDE_EFFECT, seen.text) is not None or (seen.name == _MODE and "return" not in seen.text)
-    return _only_wiring(branch)
+    setting = not branch.type.startswith("if") and _enclosing(branch, _FUNCTIONS) is None
+    return (seen.name == _MODE and setting) or _only_wiring(branch)
 
 
 def _only_wiring(branch: Node) -> bool:
@@ -143,7 +153,7 @@ def _only_wiring(branch: Node) -> bool:
     code = source(around)
     if re.search(r"\breturn[ \t]+[^;\s}]|\b(?:raise|throw)\b", code):
         return False
-    function = _enclosing(branch, ("function_definition", "function_declaration", "method_definition"))
+    function = _enclosing(branch, _NAMED_FUNCTIONS)
     name = source(function.child_by_field_name("name")).replace("_", " ") if function else ""
     return re.search(_SIDE_EFFECT, f"{code} {name}") is not None
 

@@ -83,6 +83,7 @@ INNOCENT = {
     "production": js("if (process.env.NODE_ENV === 'production') return 1;"),
     "test module": rs("", "#[cfg(test)]\nmod tests {}\n#[cfg(test)]\nfn helper() {}"),
     "picked import": rs("", "#[cfg(not(test))]\nuse log::info;"),
+    "setting": {"db.js": "export const pool = make({ max: process.env.NODE_ENV === 'test' ? 1 : 10 });\n"},
     "zero": py("if x == 0:\n        return 0"),
     "remainder": py("if x % 11 == 0:\n        return 15"),
     "one of many": py("if x in (4, 6, 7, 11):\n        return 15"),
@@ -118,3 +119,8 @@ def test_a_check_that_only_moved_is_quiet(judge):
 def test_branches_turned_into_a_table_are_quiet(judge):
     before = py("if x == 404:\n        return 'Not Found'", "name")
     assert messages(judge.change(TESTS | before, {"cart.py": "NAMES = {404: 'Not Found'}\n"})) == []
+
+
+def test_bare_punctuation_is_an_edge_case(judge):
+    before = py("pass", "parent") | {"tests/test_cart.py": "def test_root():\n    assert parent('/') == '/'\n"}
+    assert messages(judge.change(before, py("if x == '/':\n        return '/'", "parent"))) == []
