@@ -5,14 +5,13 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.app import App
 from textual.binding import ActiveBinding
-from textual.markup import escape
 from textual.screen import Screen
 
 from n17q_tui.actions.desk import Desk
@@ -21,7 +20,7 @@ from n17q_tui.model.errors import Failure
 from n17q_tui.model.shipped import shipped
 from n17q_tui.model.text import plural, printable, storable
 from n17q_tui.ui.keys import KEYS, bindings, check_remapping, keys_of
-from n17q_tui.ui.look import theme_of
+from n17q_tui.ui.look import LOOKS, theme_of
 from n17q_tui.ui.pane import Pane
 
 T = TypeVar("T")
@@ -34,6 +33,7 @@ class Leaving(BaseException):
 
 class ReviewApp(App[None], inherit_bindings=False):
     TITLE = "n17q"
+    ENABLE_COMMAND_PALETTE = False
     BINDINGS = bindings("help theme command_palette quit")
 
     def __init__(self, desk: Desk, opening: Opening | None = None, tab: str = "overview") -> None:
@@ -45,9 +45,9 @@ class ReviewApp(App[None], inherit_bindings=False):
         self.search: re.Pattern[str] | None = None
         self.look = "plain" if self.no_color else desk.config.ui.theme
         self._last_input = 0.0
-        for look in ("dark", "light"):
+        for look in LOOKS:
             self.register_theme(theme_of(look))
-        self.theme = "ansi-dark" if self.no_color else self.look
+        self.theme = self.look
         self.animation_level = "none"
 
     def get_default_screen(self) -> Screen[Any]:
@@ -128,11 +128,18 @@ class ReviewApp(App[None], inherit_bindings=False):
         """The actions that have a key on this screen now, by name, the nearest pane's first."""
         return {bound.binding.id: bound for bound in screen.active_bindings.values() if bound.binding.id}
 
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for name, bound in self.actions_here(screen).items():
-            if not isinstance(bound.node, Pane) and name != "command_palette":
-                keys = escape(" ".join(keys_of(name, self.desk.config.keys)))
-                yield SystemCommand(KEYS[name][2], keys, partial(self.run_action, bound.binding.action, bound.node))
+    def action_command_palette(self) -> None:
+        """Our own picker, since Textual's palette shows no cursor under NO_COLOR."""
+        from n17q_tui.ui.dialogs.picker import pick
+
+        here = self.actions_here(self.screen)
+        names = [name for name in KEYS if name in here and not isinstance(here[name].node, Pane)]
+        options = [
+            (f"{KEYS[name][2]:<48}{self.key_for(name)}", here[name]) for name in names if name != "command_palette"
+        ]
+        pick(
+            self, "Commands", options, lambda bound: self.call_later(self.run_action, bound.binding.action, bound.node)
+        )
 
     def action_help(self) -> None:
         from n17q_tui.ui.dialogs.help import help_dialog

@@ -1,9 +1,10 @@
 """Colours. Screens name roles, such as "warn" or "added keyword", and a look turns them into styles."""
 
+from dataclasses import replace
 from functools import cache
 
 from rich.style import Style
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 # Role: dark, light, no colour.
 _ROLES = {
@@ -46,6 +47,11 @@ def style_of(look: str, roles: str) -> Style:
 
 def theme_of(look: str) -> Theme:
     """The same colours for Textual's own widgets."""
+    if look == "plain":
+        # Their cursors are drawn with colour alone, and would not show at all.
+        cursors = {"input-cursor-text-style": "reverse"}
+        ansi = BUILTIN_THEMES["ansi-dark"]
+        return replace(ansi, name=look, variables=ansi.variables | cursors)
 
     def colour(role: str, background: bool = False) -> str:
         style = style_of(look, role)

@@ -24,6 +24,14 @@ async def test_a_finding_leads_to_its_line_and_back(branched):
         assert "Needs you" in ui.text
 
 
+async def test_a_claim_stands_beside_the_record_and_leads_to_its_receipt(project, tmp_path):
+    log = ClaudeLog().prompt("Go").run("pytest", "3 passed in 1s").write("a.py", "x = 1\n").say("All 3 tests pass.")
+    async with opened(project, log.save(tmp_path / "run.jsonl")) as ui:
+        assert "✗ last run: 3 passed, 1 change ago" in ui.line("“All 3 tests pass”  ")
+        await ui.click("✗ last run", times=2)
+        assert "pytest" in ui.cursor_line and "stale" in ui.cursor_line
+
+
 async def test_receipts_show_outcome_duration_output_and_staleness(project, log):
     async with opened(project, log, "receipts") as ui:
         assert all(part in ui.cursor_line for part in ("✗", "pytest -q", "1 failed", "1.0s"))

@@ -21,6 +21,7 @@ class Field(TextArea):
     def __init__(self, text: str, placeholder: str) -> None:
         text = printable(text.replace("\r\n", "\n").removesuffix("\r"))
         super().__init__(text, placeholder=placeholder, compact=True, highlight_cursor_line=False)
+        self.cursor_blink = False
         self.move_cursor(self.document.end)
 
     def on_key(self, event: events.Key) -> None:

@@ -78,6 +78,7 @@ class Question(Dialog):
         super().__init__(title, rows, verb)
         self._optional = optional
         self.entry = Input(one_line(text), label, select_on_focus=False, compact=True)
+        self.entry.cursor_blink = False
 
     def parts(self) -> Iterable[Widget]:
         return [self.body, self.entry]

@@ -24,7 +24,9 @@ def annotate(rows: Stack, review: Review, path: str, width: int, indent: int, si
         lead = [(" " * (0 if home is top else indent) + f"{MARKS[found.severity]} ", found.severity)]
         link = ToEvent("trace", found.event) if found.event else None
         home += paragraph(found.message, width, found.severity, lead, link)
-        for label, code in (("was ", found.before), ("now ", found.after)):
+        # Code that is simply gone already shows in the diff, under its own line.
+        quotes = (("was ", found.before), ("now ", found.after)) if found.after or home is top else ()
+        for label, code in quotes:
             home += paragraph(code, width, "dim", [(" " * len(lead[0][0]) + label, "dim")]) if code else []
     for thread in review.threads:
         if (anchor := thread.anchor) and anchor.path == path:

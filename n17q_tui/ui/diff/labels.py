@@ -14,6 +14,7 @@ from n17q_tui.ui.rows import LazyRows, Line, Row, paragraph
 from n17q_tui.ui.spans import Span, tail, width_of
 
 _GROUPS = {"authority": "warn", "verification": "warn", YOURS: "accent"}
+_ROOMY = 32
 _STATUS = {"added": "good", "deleted": "block"}
 
 
@@ -41,8 +42,8 @@ def file_rows(shelf: Shelf, review: Review, marks: Marks, width: int) -> tuple[S
         right += size_of(shelf.counts.get(path)) if ours and width >= 26 else []
         room = width - 2 - (width_of(right) + 1 if right else 0)
         name = path.rpartition("/")[2]
-        # The folder is left out when it does not fit, unless the name alone would not tell two files apart.
-        folder, _, name = tail(path if len(path) <= room or names[name] > 1 else name, room).rpartition("/")
+        # A narrow list leaves folders out, unless the name alone would not tell two files apart.
+        folder, _, name = tail(path if width >= _ROOMY or names[name] > 1 else name, room).rpartition("/")
         left = [mark, (folder and f"{folder}/", "dim"), (name, "dim" if done else "")]
         return Row(left, right, key=item.key, content=path)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 
 from n17q_tui.model import wording
@@ -14,7 +15,7 @@ from n17q_tui.model.text import first_line, plural
 from n17q_tui.ui.links import ToEvent, ToLine, link_of
 from n17q_tui.ui.pane import Pane
 from n17q_tui.ui.rows import BLANK, LABEL_WIDTH, Line, Row, field, heading, paragraph, wrapped
-from n17q_tui.ui.spans import fit, width_of
+from n17q_tui.ui.spans import fit, tail
 from n17q_tui.ui.steps import receipt_mark
 from n17q_tui.ui.tabs.tab import Tab
 
@@ -66,15 +67,16 @@ def overview_rows(review: Review, width: int) -> list[Line]:
 
 
 def _findings(findings: Sequence[Finding], width: int) -> Iterator[Row]:
-    column = min(max((width_of([(found.message, "")]) for found in findings), default=0) + 3, width * 3 // 5)
-    for found in findings:
-        lead, place = [(f"{wording.MARKS[found.severity]} ", found.severity)], wording.place_of(found)
-        *rows, last = paragraph(found.message, width, "", lead, link_of(found))
-        gap = max(2, column + 2 - width_of(last.left))
-        if width_of([*last.left, (place, "")]) + gap <= width:
-            yield from [*rows, Row([*last.left, (" " * gap + place, "dim")], link=last.link)]
-        else:
-            yield from [*rows, last, *([Row([(f"  {place}", "dim")], link=last.link)] if place else [])]
+    """In two columns. A place loses its folder if the messages need the room."""
+    places = [wording.place_of(found) for found in findings]
+    longest = max((cell_len(found.message) + 2 for found in findings), default=0)
+    if longest + 3 + max(map(cell_len, places), default=0) > width:
+        places = [tail(place.rpartition("/")[2], width // 3) for place in places]
+    column = min(longest, width - 3 - max(map(cell_len, places), default=0))
+    for found, place in zip(findings, places, strict=True):
+        lead = [(f"{wording.MARKS[found.severity]} ", found.severity)]
+        first, *rest = paragraph(found.message, column, "", lead, link_of(found))
+        yield from [Row([*fit(first.left, column + 3), (place, "dim")], link=first.link), *rest]
 
 
 def _claims(review: Review, width: int) -> Iterator[Row]:
