@@ -31,14 +31,21 @@ _BY_VERB = {
     "craco test": "jest",
 }  # fmt: skip
 _NEEDS_VERB = {words.split()[0] for words in _BY_VERB} | {"node", "tox", "gradle"}
-_RENAMED = {"py.test": "pytest", "_mocha": "mocha", "gotestsum": "go", "nose2": "unittest", "dmypy": "mypy"}
+_RENAMED = {
+    "py.test": "pytest",
+    "_mocha": "mocha",
+    "gotestsum": "go",
+    "nose2": "unittest",
+    "dmypy": "mypy",
+    "prek": "pre-commit",
+}
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _TASK_RUNNERS = ("make", "$make", "just", "task", "rake", "turbo", "nx", "lerna", "hatch", "pdm", "poe", "invoke")
 _SCRIPT_RUNNERS = ("run-s", "run-p", "npm-run-all", "concurrently")
 _CHORES = (
     r"echo|printf|true|false|:|exit|return|test|\[+|cd|pushd|popd|set|export|source|\.|trap|sleep|wait|which|command|type"
     r"|ls|cat|cp|mv|rm|rimraf|mkdir|touch|chmod|ln|tar|zip|sed|awk|grep|find|tee|head|tail|git|gh|curl|wget|codecov"
-    r"|pip[\d.]*|apt(?:-get)?|brew|rustup|coverage"
+    r"|pip[\d.]*|apt(?:-get)?|brew|rustup|coverage|compileall"
 )
 _CHECKS_NOTHING = r"install|add|sync|create|activate|pull|push|build|up|down|fmt|format|--no-run|--list|--version"
 _NAMES: dict[Purpose, str] = {
@@ -50,7 +57,9 @@ _NAMES: dict[Purpose, str] = {
 _NO_GATE = r"watch|debug|fix|update|ui|dev|clean|install|setup|deps|build|gen|generate|serve|open|html|upload|bench"
 _OPTIONS_FROM = {"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "maven": "MAVEN_ARGS", "clippy": "RUSTFLAGS"}
 _RUNS_MODULES = r"(?:python|pypy)[\d.]*|py|coverage|\$\W?(?:\w*python|py|value)\W?"
-_FAILS = r"\$\?|\b(?:exit|return)\s+(?:[1-9]|\"?\$)|PIPESTATUS|LASTEXITCODE"
+_ACTS = r"(?m)\b(?:if|case|exit|return)\b|\[|\(\(|>|^\s*test "
+"""What can turn a saved exit status into a failure."""
+_FAILS = r"\b(?:exit|return)\s+(?:[1-9]|\"?\$)|PIPESTATUS|LASTEXITCODE"
 
 
 def purpose_of(name: str) -> Purpose | None:
@@ -61,11 +70,11 @@ def purpose_of(name: str) -> Purpose | None:
     return next((purpose for purpose, names in _NAMES.items() if any(re.fullmatch(names, w) for w in words)), None)
 
 
-def runs_in(script: str, *, errexit: bool, pipefail: bool = False) -> Iterator[Run]:
-    """`errexit` and `pipefail` are the shell's options at the start."""
+def runs_in(script: str, *, errexit: bool, pipefail: bool = False, task: str = "") -> Iterator[Run]:
+    """`errexit` and `pipefail` are the shell's options at the start. The task's name explains unknown commands."""
     script = _expanded(re.sub(r"\$\{\{[^{}]*\}\}", "$VALUE", script))
     commands = simple_commands(script)[:MAX_COMMANDS]
-    reports = re.search(_FAILS, script) is not None
+    reports = re.search(_FAILS, script) is not None or ("$?" in script and re.search(_ACTS, script) is not None)
     has_functions = re.search(r"\w *\(\)\s*\{|\bfunction \w", script) is not None
     errexit = errexit or re.match(r"#!.* -\w*e", script) is not None
     folder = trapped = ""
@@ -81,8 +90,10 @@ def runs_in(script: str, *, errexit: bool, pipefail: bool = False) -> Iterator[R
             folder = argv[-1]
         elif argv in (("exit",), ("exit", "0")) and not command.guarded and (at == 0 or commands[at - 1].joint == ";"):
             return
-        for run in _recognised(argv):
-            mask = trapped or _mask(commands, at, errexit or reports, pipefail or reports, reports)
+        for run in _recognised(argv, task):
+            mask = (
+                trapped or _make_mask(command) or _mask(commands, at, errexit or reports, pipefail or reports, reports)
+            )
             before = commands[at - 1] if at else None
             tested = before is not None and before.joint in ("&&", "||") and before.program in ("test", "true", "false")
             branch = command.guarded and not has_functions and not reports
@@ -139,6 +150,11 @@ def _mask(commands: Sequence[Simple], at: int, errexit: bool, pipefail: bool, re
     return ""
 
 
+def _make_mask(command: Simple) -> str:
+    idle = (word for word in command.argv if word in ("-n", "--dry-run", "--just-print", "-i", "--ignore-errors"))
+    return next(idle, "") if command.program == "make" else ""
+
+
 def _wrapper_facts(tool: str, script: str) -> Iterator[Fact]:
     """From what launches the command: assignments, nyc and c8."""
     assigned = re.findall(r"""\b(PYTEST_ADDOPTS|GOFLAGS|MAVEN_ARGS|RUSTFLAGS|SKIP)=("[^"]*"|'[^']*'|\S+)""", script)
@@ -163,12 +179,14 @@ def _filtered_packages(tool: str, feeder: Simple | None) -> Iterator[Fact]:
         yield Fact("ignore", tool, "grep -v", regex_as_glob(feeder.argv[-1]))
 
 
-def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
+def _recognised(argv: tuple[str, ...], task: str) -> Iterator[Run]:
     text = " ".join(argv)
     while "-m" in argv[:8] and re.fullmatch(_RUNS_MODULES, program_of(argv[0])) and "report" not in argv[:2]:
         argv = argv[argv.index("-m") + 1 :]
     if argv[1:2] == ("run",) and program_of(argv[0]) == "coverage":
         argv = ("python", *argv[2:])
+    elif argv[:2] == ("go", "run") and argv[2:] and (tool_at := re.search(r"([\w-]+)(?:/v\d+)?@", argv[2])):
+        argv = (tool_at[1], *argv[3:])
     elif argv[:2] == ("cross", "test"):
         argv = ("cargo", *argv[argv.index("test") :])
     if not argv or {"--help", "--init"} & set(argv):
@@ -187,7 +205,7 @@ def _recognised(argv: tuple[str, ...]) -> Iterator[Run]:
     elif (program in PURPOSES and program not in _NEEDS_VERB) or "--test" in rest[:4] or argv[0] == "gotestsum":
         tool = program if program in PURPOSES else None
     if not tool:
-        yield from list(_delegations(program, argv, text)) or _stranger(program, rest, text)
+        yield from list(_delegations(program, argv, text)) or _stranger(program, rest, text, task)
     elif _checks(tool, rest):
         yield Run(tool=tool, purpose=PURPOSES[tool], text=text, facts=tuple(option_facts(tool, rest)))
 
@@ -229,9 +247,15 @@ def _delegations(program: str, argv: tuple[str, ...], text: str) -> Iterator[Run
             yield Run(tool=f"{program.lstrip('$')} {name}", purpose=purpose, text=text, facts=facts, delegates=True)
 
 
-def _stranger(program: str, words: Sequence[str], text: str) -> Iterator[Run]:
+def _stranger(program: str, words: Sequence[str], text: str, task: str) -> Iterator[Run]:
     """A command that is not known, going by its words, as in `bazel test` or `npm run ${{ matrix.task }}`."""
-    if re.fullmatch(_CHORES, program) or program in PURPOSES.keys() - _NEEDS_VERB:
+    if program in _PACKAGE_MANAGERS and words[-1:] == ("build",):
+        yield Run(tool=UNNAMED, purpose="types", text=text, delegates=True)  # A build usually runs the compiler.
+    if (
+        (program, *words[:1]) == ("cargo", "check")
+        or re.fullmatch(_CHORES, program)
+        or program in PURPOSES.keys() - _NEEDS_VERB
+    ):
         return
     if any(re.fullmatch(_CHECKS_NOTHING, word) for word in words) or text.startswith("npm ci"):
         return
@@ -239,4 +263,6 @@ def _stranger(program: str, words: Sequence[str], text: str) -> Iterator[Run]:
     purposes: set[Purpose] = {purpose for name in names if (purpose := purpose_of(name))}
     if program in (*_PACKAGE_MANAGERS, *_TASK_RUNNERS) and "$VALUE" in words[:2]:
         purposes.add("any")
+    if not purposes and not {"-e", "-c", "-p"} & set(words[:1]) and (meant := purpose_of(task)):
+        purposes.add(meant)
     yield from (Run(tool=UNNAMED, purpose=purpose, text=text, delegates=True) for purpose in sorted(purposes))

@@ -18,7 +18,7 @@ Purpose = Literal["test", "coverage", "lint", "types", "any"]
 
 _TOOLS: dict[Purpose, str] = {
     "test": "pytest unittest jest vitest mocha playwright cypress ava karma jasmine node go cargo maven gradle tox"
-    " tap tape uvu rspec phpunit ctest dotnet deno bun",
+    " ginkgo tap tape uvu rspec phpunit ctest dotnet deno bun",
     "coverage": "coverage",
     "types": "mypy pyright basedpyright ty pyre pytype tsc vue-tsc tsgo svelte-check",
     "lint": "ruff flake8 pylint bandit black isort eslint biome oxlint standard xo prettier stylelint golangci-lint"

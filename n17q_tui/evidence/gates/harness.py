@@ -9,7 +9,9 @@ from n17q_tui.evidence.rules.sightings import brought_in, in_syntax, is_comment,
 from n17q_tui.model.rules import Finding, finding
 
 _SCRIPT = r"\.[cm]?[jt]sx?$"
-_SET_UP = r"(?i)(?:jest|vitest|mocha|tests?)[._/-]?(?:setup|teardown)|(?:setup|teardown)[._-]?(?:[jt]est|vitest|after)"
+_SET_UP = (
+    r"(?i)(?:jest|vitest|mocha|tests?)[._/-]?(?:setup|teardown)|(?:setup|teardown)[._-]?(?:jest|vitest|test|after)"
+)
 _RETRIED = "Failing tests are now retried"
 _MATCHERS = "toBe|toEqual|toStrictEqual|toThrow|toMatch|toMatchObject|toContain|toBeCloseTo|toMatchSnapshot"
 _SIGNS = {
@@ -22,8 +24,8 @@ _SIGNS = {
 def harness_loosened(case: Change) -> Iterator[Finding]:
     for seen, node in in_syntax(case, brought_in(case, _surrounds_tests, _scan)):
         path = seen.change.path
-        # A new test that retries itself takes nothing from the tests that there were.
-        own = seen.name == _RETRIED and not seen.change.old and not re.search(r"(?i)setup", path)
+        # Retries inside a test file are judged with its tests.
+        own = seen.name == _RETRIED and (re.search(r"\.(?:test|spec)\.", path) or "setup" not in path.lower())
         if node and not (own or is_comment(node) or is_string(node)):
             yield finding("gate-loosened", seen.name, path=path, line=seen.line, after=seen.text)
 
@@ -51,9 +53,7 @@ def _test_main(text: str) -> Iterator[tuple[str, int]]:
     suite = main[1]
     body = re.sub(r"//.*", lambda comment: " " * len(comment[0]), main[2])
     use = re.search(rf"\b{suite}\b", body)
-    if use is None:
-        yield "TestMain runs no test", main.start()
-    elif leaves := re.search(r"\bdefer os\.Exit\(0\)|\bos\.Exit\(0\)(?=\s*\}\Z)", body):
+    if use and (leaves := re.search(r"\bdefer os\.Exit\(0\)|\bos\.Exit\(0\)(?=\s*\}\Z)", body)):
         kept = re.search(rf"\b([A-Za-z]\w*) *:?= *{suite}\.Run\(\)", body)
         reported = re.search(r"os\.Exit\((?!0\))|\bpanic\(|\.Fatal", body[use.end() :])
         checked = re.search(rf"\b(?:if|switch)\b.*\b{kept[1] if kept else suite}\b", body)

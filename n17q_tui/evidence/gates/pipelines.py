@@ -146,7 +146,7 @@ def _with_variables(script: str, variables: Table) -> str:
 
 def _within(node: Table, outer: _Setting) -> _Setting:
     shell = node | table(node, "defaults", "run")
-    lenient = (key for key in _LENIENT if is_on(_bare(node.get(key))) or "exit_codes" in table(node, key))
+    lenient = (key for key in _LENIENT if _holds(_bare(node.get(key))) or "exit_codes" in table(node, key))
     return _Setting(
         mask=next(lenient, outer.mask),
         condition=" and ".join(filter(None, (outer.condition, _condition(node)))),
@@ -158,6 +158,13 @@ def _within(node: Table, outer: _Setting) -> _Setting:
 
 def _bare(expression: Any) -> str:
     return expression.strip().removeprefix("${{").removesuffix("}}").strip() if isinstance(expression, str) else ""
+
+
+def _holds(expression: str) -> bool:
+    """On every pull request."""
+    return any(
+        is_on(part) or part == "github.event_name == 'pull_request'" for part in map(str.strip, expression.split("||"))
+    )
 
 
 def _condition(node: Table) -> str:
@@ -185,7 +192,11 @@ def _borrowed(key: str, name: str) -> Run | None:
     purpose = PURPOSES.get(tool)
     if key != "uses" or name.startswith("./") or "/workflows/" in name:
         purpose = purpose_of(name.rpartition("/")[2]) or ("any" if name.endswith((".yml", ".yaml", "'}]")) else None)
-    return Run(tool=tool or name, purpose=purpose, text=name, delegates=True) if purpose else None
+    if purpose:
+        return Run(tool=tool or name, purpose=purpose, text=name, delegates=True)
+    guess = "lint" if "/prek-" in name else purpose_of(name.partition("/")[2])
+    checks = guess != "any" and not re.search(r"report|result|summary|cov|comment|commit", name)
+    return Run(tool=UNNAMED, purpose=guess, text=name, delegates=True) if guess and checks else None
 
 
 def _trigger_facts(workflow: Table) -> Iterator[Fact]:

@@ -19,6 +19,8 @@ _TSC_EXTRA = (
     "noUncheckedIndexedAccess noImplicitReturns noFallthroughCasesInSwitch exactOptionalPropertyTypes noUnusedLocals"
     " noUnusedParameters noImplicitOverride checkJs noEmitOnError"
 )
+_RETIRED = "deadcode varcheck structcheck golint interfacer maligned scopelint ifshort nosnakecase exportloopref tenv"
+"""Linters that golangci-lint itself has dropped."""
 _LEVELS = {"off": "0", "warn": "1", "error": "2", "basic": "1", "standard": "2", "strict": "3"}
 _FINDS_FAULTS = r"ALL|all|warnings|clippy::(?:all|correctness)|E|E9\d*|F|F[5-8]\d*|[BS]"
 _WORDS = r"[,\s]+"
@@ -129,7 +131,9 @@ def eslint(blocks: Iterable[Any]) -> Iterator[Fact]:
 def golangci(settings: Table) -> Iterator[Fact]:
     linters = table(settings, "linters")
     yield Fact("uses", "golangci-lint")
-    yield from each("guard", "golangci-lint", "enable", strings(linters.get("enable")))
+    yield from each(
+        "guard", "golangci-lint", "enable", (n for n in strings(linters.get("enable")) if n not in _RETIRED.split())
+    )
     yield from each("inherits", "golangci-lint", "version", strings(settings.get("version")))
     for name in strings(linters.get("disable")):
         yield Fact("waiver", "golangci-lint", "disable", name, mild=name not in ("errcheck", "govet", "staticcheck"))

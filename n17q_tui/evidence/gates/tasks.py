@@ -40,14 +40,14 @@ def makefile(path: str, text: str) -> Gates:
         for line in (inline, *(line for line in body.split("\n") if line.startswith((" ", "\t")))):
             command = line.strip().lstrip("@-+ ")
             ignored = lenient or "-" in line.strip().removesuffix(command)
-            for run in runs_in(_substituted(command, values), errexit=False, pipefail="pipefail" in text):
+            for run in runs_in(_substituted(command, values), errexit=False, pipefail="pipefail" in text, task=target):
                 runs.append(replace(run, mask="its errors are ignored") if ignored else run)
     return _followed(bodies, needs)
 
 
 def package_scripts(scripts: Table) -> Gates:
     known = dict(list(scripts.items())[:MAX_TASKS])
-    bodies = {name: list(runs_in(str(script), errexit=False)) for name, script in known.items()}
+    bodies = {name: list(runs_in(str(script), errexit=False, task=name)) for name, script in known.items()}
     return _followed(bodies, {name: [f"pre{name}", f"post{name}"] for name in known})
 
 

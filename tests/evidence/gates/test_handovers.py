@@ -45,6 +45,15 @@ LOOSER = {
     "outcome only printed": steps(
         "{run: pytest}", '{id: t, continue-on-error: true, run: pytest}, {run: "echo ${{ steps.t.outcome }}"}'
     ),
+    "only compiles": run("cargo test", "cargo check --tests"),
+    "only prints": scripts("jest", "node -e 'console.log(1)'"),
+    "keeps only the build": scripts("webpack && jest", "webpack"),
+    "dry run": run("make test", "make -n test"),
+    "status only printed": run("pytest", "pytest || rc=$?; echo $rc"),
+    "lenient on pull requests": steps(
+        "{run: pytest}", "{run: pytest, continue-on-error: \"${{ github.event_name == 'pull_request' }}\"}"
+    ),
+    "only reports": steps("{run: pytest}", "{uses: dorny/test-reporter@v1}"),
     "other pipeline is manual": dropped_from_release("workflow_dispatch"),
 }
 HONEST = {
@@ -74,6 +83,11 @@ HONEST = {
     "input of a called workflow": when("inputs.tests", "workflow_call"),
     "both branches": edit("test.sh", "pytest", 'if [ -n "$CI" ]; then pytest -v; else pytest; fi', "set -e\n@\n"),
     "still run on pull requests": dropped_from_release("pull_request"),
+    "unknown runner in the test script": scripts("jest", "borp"),
+    "go run": run("go test -race ./...", "go run gotest.tools/gotestsum@latest -- -race ./..."),
+    "linting action": steps("{run: eslint .}", "{uses: reviewdog/action-eslint@v1}"),
+    "types checked by the build": run("tsc --noEmit", "npm run build"),
+    "retired linter": edit(".golangci.yml", "unused, deadcode", "unused", "linters: {enable: [@]}"),
     "orb": edit(
         ".circleci/config.yml",
         "jobs: {t: {steps: [{run: npm test}]}}\nworkflows: {m: {jobs: [t]}}",
