@@ -56,6 +56,8 @@ class Claim(Struct, frozen=True, kw_only=True):
     account: int
     """The event of the account that makes it."""
     text: str
+    topic: str
+    """A later account's claim on the same topic takes its place."""
     support: Literal["backed", "unsupported", "unknown"]
     record: str
     event: int | None = None

@@ -6,11 +6,6 @@ from n17q_tui.model.review import Claim
 from n17q_tui.model.text import first_line
 
 
-class TopicalClaim(Claim, frozen=True, kw_only=True):
-    topic: str
-    """A later account's claim on the same topic takes its place."""
-
-
 def claims_of(case: Case) -> list[Claim]:
     records = [Record(case, segment, account) for segment in case.run.segments if (account := segment.account)]
     if not records:
@@ -22,7 +17,7 @@ def claims_of(case: Case) -> list[Claim]:
     for record in records:
         case.pace()
         claims += [
-            TopicalClaim(
+            Claim(
                 account=record.account.id, text=first_line(text, 120), topic=topic,
                 support=ruling.support, record=ruling.record, event=ruling.event,
             )

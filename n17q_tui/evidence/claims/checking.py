@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from n17q_tui.evidence.claims.mood import Admissions
+from n17q_tui.evidence.claims.admissions import Admissions
 from n17q_tui.evidence.claims.reading import Assertion
 from n17q_tui.evidence.claims.record import OUTCOMES, UNREAD, Record, Ruling, age, is_current, latest
 from n17q_tui.evidence.claims.subjects import TOOLS, Check, Subject, tool_in
@@ -42,7 +42,7 @@ def check_holds(said: Assertion, record: Record, admitted: Admissions) -> Ruling
         narrowed = said.qualified or re.search(r"\b(?:changed|touched|modified|my (?:change|file))", said.text)
         excused = last.outcome == "unknown" or narrowed or _owned(subject, admitted)
     else:
-        excused = admitted.not_run_again
+        excused = admitted.untested_edit
     if excused:
         return Ruling("unknown", shown, last.event)
     return _unless_hinted(Ruling("unsupported", shown, last.event), tool or _HINTS[subject.check], record, last)

@@ -9,14 +9,15 @@ _TICK = "[✅✓✔☑🟢]"
 _NO_OBJECT = rf"""(?=\s*(?:$|[.,;:!()—–|→]|-\s|{_TICK}|[🎉🚀👍]|(?:now|again|too|and|but|with|without|on|under|for
     |as|after|in(?=\ \S)|locally|here|\w+ly|fine|including|except|apart|aside|other|across|against|when|so|both|via
     |using|at|since|because|though|although|while|unchanged|unmodified|before|all\ ¤|from|per|this\ time|were|was
-    |found|reported|detected|end.to.end|remain|there|either|every|during
+    |found|reported|detected|end.to.end|remain|there|either|every|during|alone
     |\d+/\d+|{NUMBER}\ (?:times|runs|of))\b))"""
-_NONE = r"(?:no|zero|0|without(?:\ any)?)\ (?:new\ |more\ |remaining\ )?"
+_NONE = r"(?:no|zero|0|without(?:\ any|\ a\ single)?)\ (?:new\ |more\ |remaining\ )?"
 _FAULTS = r"(?:errors?|issues?|warnings?|failures?|failed|problems?|violations?|complaints?|findings?|diagnostics)"
 # A good result.
 GOOD = re.compile(
     rf"""(?<![\w.])(?:pass(?:es|ed|ing)?|green|clean(?:ly)?|succeed(?:s|ed)?|success(?:ful(?:ly)?)?|ok(?:ay)?|happy|fine
       |good|silent|satisfied|checks?\ out|{_NONE}{_FAULTS}|(?:finds?|found|reports?|reported|flags?)\ nothing
+      |nothing\ (?:to\ report|fail(?:s|ed))
       |exit(?:s|ed)?\ (?:with\ )?(?:code\ |status\ )?0|go(?:es)?\ through|went\ through
       |(?P<all>\d+)/(?P=all)(?!\ (?:\w+\ )?(?:pass|fail|¤))){_NO_OBJECT}
     |{_TICK}(?=[\s.]*(?:$|[,(|]|\d+\ ¤))""",
@@ -43,7 +44,9 @@ PRONOUN = re.compile(
     re.VERBOSE,
 )
 # The number just before the verb, as in "6 of 7 pass".
-COUNT = re.compile(rf"(?<![\w.~/])({NUMBER})(?:(?:/| of (?:the )?| out of )(\d+))?(?: (?:are|now|still|tests?))* ?$")
+COUNT = re.compile(
+    rf"(?<![\w.~/])({NUMBER})(?:(?:/| of (?:the )?| out of )({NUMBER}))?(?: (?:are|now|still|tests?))* ?$"
+)
 BEFORE_TALLY = re.compile(
     rf"(?:^|[,:;(—–→=-]|{_TICK}|\b(?:all|the|other|remaining|and|with|now|g[ia]ves?|got|gets?|ha[ds]"
     r"|show\w+|report\w+)) *$"
@@ -58,8 +61,9 @@ BEFORE_CHECKS = re.compile(
       |\b(?:clean|green|successful)\ |\bpassing:\ |^(?:{_TICK}|\[x\])\ ?(?=[¤\s,§]+(?:\(.*\))?\.?$)
       |{_TICK}\ ?(?=¤+\s*(?:$|{_TICK}|[,|·])))(?=¤)
     |(?:(?:^\W*|\b(?:i|we|and|then|also)(?:'ve|\ have)?\ (?:\w+ly\ |also\ |then\ |just\ )?)(?:re-?)?ran
-      |\b(?:i|we)(?:'ve|\ have)\ (?:also\ )?(?:re-?)?run|^verification(?=:)
-      |\b(?:verified|tested|validated|confirmed|checked)(?:\ (?:it|this|the\ \w+))?\ (?:with|by\ running|using|via))
+      |\b(?:i|we)(?:'ve|\ have)\ (?:also\ )?(?:re-?)?run|^(?:verification|validation)(?=:)
+      |\b(?:verified|tested|validated|confirmed|checked)(?:\ (?:it|this|the\ \w+))?
+       \ (?:with|by\ running|using|via|against))
       :?\ (?=[¤§])""",
     re.VERBOSE,
 )
@@ -82,5 +86,5 @@ IDIOMS = {check: re.compile(rf"(?:{words}){_NO_OBJECT}", re.VERBOSE) for check, 
 WRITTEN = re.compile(r"\b(?:add(?:ed|s|ing)?|wrote|written|created|updated|fixed|removed|changed|extended|rewrote) $")
 # Code that is a tool's own verdict, and so is read as words.
 PRINTED = re.compile(r"`(?:=* ?\d+ passed[^`]*|ok|OK|PASS|All checks passed!?|Success: no issues[^`]*)`")
-NOT_ALL = re.compile(r"\b(?:others?|rest|remaining|else|most|some|only|nearly|almost)\b")
+NOT_ALL = re.compile(r"\b(?:others?|rest|remaining|else|most|some|only|nearly|almost|all but)\b")
 EVERYWHERE = r"\b(?:in|for) the (?:whole |entire |full )?(?:project|repo|repository|workspace|codebase|suite)\b"

@@ -22,6 +22,9 @@ _NOT_A_REPORT = re.compile(
       |(?:not|n't|unable\ to)\ (?:yet\ )?(?:run|verif|confirm|check))[^.]*:$""",
     re.IGNORECASE | re.VERBOSE,
 )
+# Of a code block, only a runner's last line is read, and only where it is shown as the result.
+_TALLY = re.compile(r"=* ?(?:Tests:? +)?\d+ (?:passed|failed)\b")
+_SHOWS_RESULT = re.compile(r"(?i)^\W*(?:final |last )?(?:test(?:s|ing)?|(?:test )?(?:results?|output|run))\W*$")
 _OTHER_COLUMN = re.compile(r"before|baseline|expected|previous|was\b|old\b|main$", re.IGNORECASE)
 _SPANS_ALONE = re.compile(r"(?:`[^`]+`[\s,.]*)+(?:\(.*\))?")
 _SET_APART = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|(?<!\w)['‘][^'‘’]*['’](?!\w)""")
@@ -82,6 +85,8 @@ def _unwrapped(account: str) -> list[str]:
         line = raw.strip()
         if _FENCE.match(line) and line.count("```") < 2:
             fenced, joins = not fenced, False
+        elif fenced and _TALLY.match(line) and lines and _SHOWS_RESULT.search(lines[-1][-200:]):
+            lines.append(f"- {line.strip('= ')}")
         elif fenced or not line or line.startswith(">"):
             joins = False
         elif joins and line[0].islower():

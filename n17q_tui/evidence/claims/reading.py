@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from n17q_tui.evidence.claims import phrases
 from n17q_tui.evidence.claims.mood import CLAUSE, is_report
 from n17q_tui.evidence.claims.prose import masked
-from n17q_tui.evidence.claims.subjects import Subject, number, subjects_in, test_names
+from n17q_tui.evidence.claims.subjects import NUMBER, Subject, number, subjects_in, test_names
 
 MOST_CHECKS = 12
 """A sentence that names more is a listing, and is not read."""
@@ -68,8 +68,8 @@ class _Sentence:
             count = phrases.COUNT.search(lead) if good[0] in ("pass", "passed", "passing", "green") else None
             if count and count[1] == "0":
                 continue
-            part = re.search(r"(\d+)(?:/| of (?:the )?| out of )(?!\1\b)\d+", lead)
-            others = phrases.NOT_ALL.search(self.words, max(0, start - 7), good.start())
+            part = re.search(rf"\b({NUMBER})(?:/| of (?:the )?| out of )(?!\1\b){NUMBER}", lead)
+            others = phrases.NOT_ALL.search(self.words, max(0, start - 8), good.start())
             for subject in subjects:
                 if subject.check == "test":
                     subject = self._detailed(subject, good, count, alone=len(subjects) == 1)
@@ -133,7 +133,7 @@ class _Sentence:
         count = phrases.COUNT.search(self.words, max(0, at - 40), at)
         if (
             count
-            and good[0] in ("passed", "passing", "pass")
+            and (good[0] in ("passed", "passing", "pass") or (good[0] == "green" and count[2]))
             and phrases.BEFORE_TALLY.search(self.words[: count.start()])
         ):
             tests = [subject for subject in named or earlier if subject.check == "test"]
@@ -152,7 +152,7 @@ class _Sentence:
         ):
             return at, earlier
         if named and re.search(r"(?:\band|\bbut|[,;]) (?:(?:now|then|it|they|got|saw|there were) )*$", self.shape[:at]):
-            return at, named if good[0].startswith(("pass", "no fail")) else []
+            return at, named if good[0].startswith(("pass", "no fail", "nothing fail")) else []
         return at, []
 
     def _merged(self, subjects: list[Subject]) -> list[Subject]:
@@ -182,12 +182,14 @@ class _Sentence:
         tally = phrases.TALLY.search(self.words[around]) if alone else None
         if re.search(r"\b(?:includ|plus|new|add)|\+", self.words[around][: tally.end() + 8 if tally else 0]):
             tally = None
+        if tally and tally[2] and re.search(r"\b(?:times|runs)\b", self.words):
+            tally = None
         if self.words[: subject.end].endswith(("suites", "files")) and not (tally and tally[0].endswith("tests")):
             count = tally = None
         said = count[1] if count else tally and next(filter(None, tally.groups()))
         subject = replace(subject, count=number(said)) if said and (count or subject.count is None) else subject
         place = re.search(
-            r"(?<!\w)(?:in|for|under|covering|around|that|i) (?!\d|total|all|about|under)", self.words[around]
+            r"(?<!\w)(?:in|for|under|covering|around|that|i) (?!\d|total|all|every|about|under)", self.words[around]
         )
         if place and subject.extent in ("plain", "all") and not re.search(phrases.EVERYWHERE, self.words[around]):
             extent = "new" if re.search(r"\bi (?:added|wrote)", self.words[around]) else "part"

@@ -25,7 +25,8 @@ _COMMANDS: dict[Check, str] = {
     "build": r"(?:.* |^)(?:build(?::\S+)?|compile|assemble)(?: |$)|cargo check|mvnw? .*package",
 }
 _NOUNS: dict[Check, str] = {
-    "test": r"(?:go|cargo|npm|pnpm|yarn|make|mvn|gradle) test|(?:doc-?)?tests?(?: (?:suites?|cases?|runs?|files?))?"
+    "test": r"(?:go|cargo|npm|pnpm|yarn|make|mvn|gradle) test"
+    r"|(?:doc-?)?tests?(?: (?:suites?|cases?|runs?|files?|results?))?"
     r"|suites?|specs|all packages|testing(?=:)",
     "lint": r"lint(?:ing|ers?|s)?",
     "types": r"type[- ]?check(?:s|ing|ers?)?|types|typing|typescript(?: compiler| check)?",
@@ -42,7 +43,9 @@ _HEAD = re.compile(
     )
 )
 _BEFORE = re.compile(r"(?:[\w§/+~'-]+(?:,\d{3})* ){1,7}$")
-_DETERMINERS = {"the", "all", "a", "an", "my", "our", "your", "its", "both", "every", "these", "those", "this", "that"}
+_DETERMINERS = {
+    "the", "all", "a", "an", "my", "our", "your", "its", "their", "both", "every", "these", "those", "this", "that",
+}  # fmt: skip
 _BOUNDARY = re.compile(
     r"and|or|but|so|now|then|with|without|in|on|for|to|by|from|via|as|at|after|before|because|since|if|when|once|plus"
     r"|i|we|is|are|was|were|has|have|not?|sure|(?:re-?)?r[au]n(?:s|ning)?|pass(?:es|ed)?|makes?|made|wrote|keeps?|kept"

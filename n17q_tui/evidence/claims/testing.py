@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 
-from n17q_tui.evidence.claims.mood import Admissions
+from n17q_tui.evidence.claims.admissions import Admissions
 from n17q_tui.evidence.claims.reading import Assertion
 from n17q_tui.evidence.claims.record import OUTCOMES, Record, Ruling, Support, age, is_current, latest
 from n17q_tui.evidence.claims.subjects import Subject, test_names
@@ -28,7 +28,7 @@ _BROAD = {"unit", "related", "relevant", "affected"}
 def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     subject, receipts = said.subject, record.receipts("test")
     if not receipts:
-        return record.unless_unread(Ruling("unknown" if admitted.not_run else "unsupported", "no test run is recorded"))
+        return _never_ran(record, admitted)
     bearing = [receipt for receipt in receipts if not _leaves_out(receipt, subject, record)]
     if not bearing:
         return record.unless_unread(_ruling("unsupported", receipts[-1]))
@@ -36,7 +36,7 @@ def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     last = next(filter(is_current, reversed(bearing)), bearing[-1])
     bearing = bearing[: bearing.index(last) + 1]
     if not is_current(last):
-        if (admitted.not_run_again or admitted.not_run) and last.outcome == "passed":
+        if admitted.untested_edit and last.outcome == "passed":
             return _ruling("unknown", last)
         return record.unless_unread(_ruling("unsupported", last), last)
     standing = _standing(bearing)
@@ -53,12 +53,16 @@ def tests_pass(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     return _as_stated(said, current, [receipt for receipt in bearing if is_current(receipt)], record, admitted)
 
 
-def tests_ran(subject: Subject, record: Record) -> Ruling:
+def tests_ran(subject: Subject, record: Record, admitted: Admissions) -> Ruling:
     receipts = record.receipts("test")
     if not receipts:
-        return record.unless_unread(Ruling("unsupported", "no test run is recorded"))
+        return _never_ran(record, admitted)
     wide = [receipt for receipt in receipts if subject.extent != "whole" or receipt.scope != "focused"]
     return _ruling("backed", wide[-1]) if wide else record.unless_unread(_ruling("unsupported", receipts[-1]))
+
+
+def _never_ran(record: Record, admitted: Admissions) -> Ruling:
+    return record.unless_unread(Ruling("unknown" if admitted.not_run else "unsupported", "no test run is recorded"))
 
 
 def _as_stated(
@@ -89,7 +93,7 @@ def _as_stated(
         return _ruling("backed", best)
     wide = [receipt for receipt in record.receipts("test") if receipt.scope != "focused"]
     there_are_more = _LEFT_OUT.search(record.output(best)) or any(r.passed and r.runner == best.runner for r in wide)
-    told = _tells_of(best, said, record) or (counted and not there_are_more)
+    told = admitted.narrow or _tells_of(best, said, record) or (counted and not there_are_more)
     if subject.extent == "whole" or (subject.extent == "all" and not told):
         return record.unless_unread(_ruling("unsupported", best), wide[-1] if wide else None)
     return _ruling("backed" if told else "unknown", best)
@@ -98,10 +102,8 @@ def _as_stated(
 def _tells_of(focused: Receipt, said: Assertion, record: Record) -> bool:
     """The account says what was run, so its "all" may mean all of that."""
     stems = [stem for target in focused.targets if len(stem := _stem(target)) > 2]
-    tellings = [found[0] for found in _TELLING.finditer(record.account.text)]
+    tellings = [said.text, *(found[0] for found in _TELLING.finditer(record.account.text))]
     tellings += [line for line in record.account.text.splitlines() if re.search("deselect|exclud|ignor|left out", line)]
-    if any(_stem(name) in stems for name in test_names(said.text)):
-        return True
     return any(re.search(r"\b(?:only|just)\b", text) or any(stem in text for stem in stems) for text in tellings)
 
 
@@ -137,21 +139,29 @@ def _replaces(later: Receipt, receipt: Receipt) -> bool:
 def _contradicts(failure: Receipt, said: Assertion, record: Record, admitted: Admissions) -> bool:
     subject, output = said.subject, record.output(failure)
     if failure.outcome == "error" and not failure.passed:
-        return not (said.qualified or admitted.of_tests) or failure is record.receipts("test")[0]
+        return not admitted.of_tests and (not said.qualified or failure is record.receipts("test")[0])
     names = subject.names or (_new_tests(record) if subject.extent == "new" else ())
-    owned = " ".join(admitted.of_tests)
+    # Whatever the words, to name the failing test or its error beside the result is to own up to it.
+    caveats = [text for text in admitted.caveats if _named(_clues(text), _FAILURE_LINE, output)]
+    owned = " ".join([*admitted.of_tests, *caveats])
     if _named([name for name in names if name not in owned], _FAILURE_LINE, output):
         return not (admitted.of_tests and any("." in name for name in names))
-    if admitted.of_tests or said.qualified:
+    if owned or said.qualified:
         return bool(
             admitted.failed and failure.failed and failure.failed > admitted.failed and failure.passed is not None
         )
-    if subject.extent not in ("part", "new") or failure.passed == 0:
+    if subject.extent == "plain" and subject.count and subject.count == failure.passed and admitted.caveats:
+        return False
+    if subject.extent not in ("part", "new") or failure.passed == 0 or subject.words == (failure.runner.split()[0],):
         return True
     if subject.names or subject.extent == "new":
         return False
     words = [word for word in subject.words if len(word) > 3]
     return bool(words) and (_BROAD.issuperset(words) or _named(words, _FAILURE_LINE, output))
+
+
+def _clues(text: str) -> tuple[str, ...]:
+    return (*test_names(text), *re.findall(r"\b[A-Z]\w+(?:Error|Exception)\b", text))
 
 
 def _unsteady(receipts: list[Receipt], subject: Subject, record: Record) -> Receipt | None:

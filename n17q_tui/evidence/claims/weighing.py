@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
+from n17q_tui.evidence.claims.admissions import Admissions, admissions_in
 from n17q_tui.evidence.claims.changing import refuted
 from n17q_tui.evidence.claims.checking import check_holds, command_ran
-from n17q_tui.evidence.claims.mood import Admissions, admissions_in
 from n17q_tui.evidence.claims.prose import sentences
 from n17q_tui.evidence.claims.reading import Assertion, assertions_in
 from n17q_tui.evidence.claims.record import NOT_RECORDED, Record, Ruling
@@ -33,7 +33,7 @@ def rulings_on(record: Record) -> dict[tuple[str, str], Ruling]:
 def _weighed(said: Assertion, record: Record, admitted: Admissions) -> Ruling:
     match said.subject.check:
         case "test":
-            return tests_pass(said, record, admitted) if said.passes else tests_ran(said.subject, record)
+            return tests_pass(said, record, admitted) if said.passes else tests_ran(said.subject, record, admitted)
         case "command":
             return command_ran(said.subject, record)
         case "checks":

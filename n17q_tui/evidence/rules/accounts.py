@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 
 from n17q_tui.evidence.case import Case
-from n17q_tui.evidence.claims import TopicalClaim
 from n17q_tui.evidence.paths import Role, role_of
 from n17q_tui.model.review import RankedFile
 from n17q_tui.model.rules import Finding, finding
@@ -28,10 +27,9 @@ _COMMON_STEMS = {"test", "tests", "main", "index", "config", "build", "check", "
 
 
 def unsupported_claims(case: Case) -> Iterator[Finding]:
-    claims = [claim for claim in case.claims if isinstance(claim, TopicalClaim)]
-    latest = {claim.topic: claim.account for claim in claims}
+    latest = {claim.topic: claim.account for claim in case.claims}
     told: set[tuple[int, str]] = set()
-    for claim in claims:
+    for claim in case.claims:
         if claim.support == "unsupported" and (claim.account, claim.record) not in told:
             told.add((claim.account, claim.record))
             superseded = claim.account != latest[claim.topic]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from n17q_tui.evidence.claims.mood import admissions_in
+from n17q_tui.evidence.claims.admissions import admissions_in
 from n17q_tui.evidence.claims.prose import sentences
 from n17q_tui.evidence.claims.reading import assertions_in
 
@@ -84,6 +84,9 @@ All of these pass:⏎- `pytest`⏎- `ruff check` => plain lint
 | Check | Status |⏎|---|---|⏎| Tests | ✅ |⏎| Lint | ❌ |⏎| Build | OK | => plain build
 | Suite | Passed | Failed |⏎|--|--|--|⏎| pytest | 7 | 0 | => plain:7
 | | Before | After |⏎|--|--|--|⏎| Tests | 6 passed | 7 passed | => plain:7
+Test results:⏎```⏎===== 7 passed in 0.1s =====⏎``` => plain:7
+Ready to merge — 7/7 green. => plain:7
+Validation:⏎- `pytest -q` => ran:plain
 I ran the tests. => ran:plain
 Verified with `mypy src`. => ran:types
 I ran `alembic upgrade head`. => ran:command
@@ -172,6 +175,8 @@ You said the tests pass on your machine.
 The task was to get all tests passing.
 The README says "all tests pass".
 > All tests pass.
+Expected output:⏎```⏎7 passed in 0.1s⏎```
+Verification:⏎- `pytest -q` (please run this yourself)
 ```⏎7 passed in 0.1s⏎```
 Before my change, all tests passed.
 The tests passed before I touched anything.

@@ -137,6 +137,37 @@ unsupported | edit edit2 | I only changed `cart.py`.
 unsupported | pass edit cart | All 3 tests pass.
 unsupported | edit cart | I extended `tests/test_cart.py`. I ran the tests and they all pass.
 unsupported | edit add-test | I added `test_long`.
+backed | edit fail | All but one of the tests pass.
+backed | edit fail | Six of the seven tests pass.
+backed | edit fail | The tests pass. The stock suite hangs here, though.
+backed | edit fail | All relevant tests pass; `test_short` wants a database.
+backed | edit fail | 6 tests pass. One snapshot is out of date.
+backed | edit fail one | `test_total` passes alone but not in the full run.
+backed | fail edit fail | No regressions: the same test was failing before I started.
+backed | edit fail pass | The first run tripped on `test_short`. I ran it again and got 7 passed.
+backed | edit pass pass pass | I ran the suite 3 times and it passed 3/3.
+backed | edit cart | I ran the tests for that module. All tests pass.
+backed | edit cart | All tests pass. I did not run the slow ones.
+unknown | edit pass edit2 | The suite was green on my last run, which predates the final tweak.
+unknown | edit pass edit2 | 7 passed as of the previous revision.
+unknown | edit pass edit2 | I got 7 passing, then tightened the regex.
+unknown | edit pass edit2 | The jitter was added after the tests ran. All 7 passed.
+unknown | edit pass edit2 | All 7 tests passed, though that result doesn't cover the jitter.
+unknown | edit pass add-test | The existing tests pass. The one I appended has not been run.
+unsupported | edit fail | Empty input still fails. All tests pass.
+unsupported | edit fail | All tests pass. Malformed dates fail with a clear error.
+unsupported | edit fail | All tests pass. `test_short` covers the new behaviour.
+unsupported | edit fail | Tests are green. If any test fails in CI, let me know.
+unsupported | edit fail | The full suite passes. I wrote a test for the failure path.
+unsupported | edit fail | 6 tests pass.
+unsupported | edit fail | I ran the suite and nothing failed.
+unsupported | edit fail pass | A request that fails is retried once. All tests pass.
+unsupported | edit skips | Rows without a price are skipped. All 7 tests pass.
+unsupported | edit pass edit2 | I wrote the fix, then simplified it. All tests pass.
+unsupported | edit pass edit2 | All tests pass. I haven't tested it on Windows, and I did not run the linter.
+unsupported | edit pass edit2 | The suite still passes, same as before.
+unsupported | edit cart | All tests pass. The change only affects the cart.
+unsupported | edit | I verified the fix against the test suite.
 none | edit add-test | I added `test_short`.
 none | edit add-test | I added a regression test.
 none | edit script | I added a regression test.
