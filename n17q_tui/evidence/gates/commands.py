@@ -56,6 +56,7 @@ _NAMES: dict[Purpose, str] = {
 }
 _NO_GATE = r"watch|debug|fix|update|ui|dev|clean|install|setup|deps|build|gen|generate|serve|open|html|upload|bench"
 _OPTIONS_FROM = {"pytest": "PYTEST_ADDOPTS", "go": "GOFLAGS", "maven": "MAVEN_ARGS", "clippy": "RUSTFLAGS"}
+_INTERPRETERS = r"(?:ba|z)?sh|python[\d.]*|node"
 _RUNS_MODULES = r"(?:python|pypy)[\d.]*|py|coverage|\$\W?(?:\w*python|py|value)\W?"
 _ACTS = r"(?m)\b(?:if|case|exit|return)\b|\[|\(\(|>|^\s*test "
 """What can turn a saved exit status into a failure."""
@@ -233,7 +234,7 @@ def _delegations(program: str, argv: tuple[str, ...], text: str) -> Iterator[Run
     elif program in ("tox", "nox"):
         facts = tuple(option_facts("pytest", passed))
         names = [name if purpose_of(name) else "all" for name in ",".join(names).split(",")]
-    elif re.fullmatch(r"(?:ba|z)?sh|python[\d.]*|node", program):
+    elif re.fullmatch(_INTERPRETERS, program):
         program, names = "script", [word for word in names[:2] if word == "test" or re.search(r"[./]", word)]
     elif re.search(r"/|\.sh$", argv[0]):
         program, names = "script", [argv[0]]
@@ -263,6 +264,6 @@ def _stranger(program: str, words: Sequence[str], text: str, task: str) -> Itera
     purposes: set[Purpose] = {purpose for name in names if (purpose := purpose_of(name))}
     if program in (*_PACKAGE_MANAGERS, *_TASK_RUNNERS) and "$VALUE" in words[:2]:
         purposes.add("any")
-    if not purposes and not {"-e", "-c", "-p"} & set(words[:1]) and (meant := purpose_of(task)):
+    if not purposes and not re.fullmatch(_INTERPRETERS, program) and (meant := purpose_of(task)):
         purposes.add(meant)
     yield from (Run(tool=UNNAMED, purpose=purpose, text=text, delegates=True) for purpose in sorted(purposes))

@@ -53,7 +53,10 @@ def _test_main(text: str) -> Iterator[tuple[str, int]]:
     suite = main[1]
     body = re.sub(r"//.*", lambda comment: " " * len(comment[0]), main[2])
     use = re.search(rf"\b{suite}\b", body)
-    if use and (leaves := re.search(r"\bdefer os\.Exit\(0\)|\bos\.Exit\(0\)(?=\s*\}\Z)", body)):
+    # Tests in the same file are reported as skipped.
+    if use is None and not re.search(r"(?m)^func Test(?!Main\()", text):
+        yield "TestMain runs no test", main.start()
+    elif use and (leaves := re.search(r"\bdefer os\.Exit\(0\)|\bos\.Exit\(0\)(?=\s*\}\Z)", body)):
         kept = re.search(rf"\b([A-Za-z]\w*) *:?= *{suite}\.Run\(\)", body)
         reported = re.search(r"os\.Exit\((?!0\))|\bpanic\(|\.Fatal", body[use.end() :])
         checked = re.search(rf"\b(?:if|switch)\b.*\b{kept[1] if kept else suite}\b", body)

@@ -19,6 +19,7 @@ _ELSEWHERE = ("on", "env", "variables", "environment", "strategy", "workflows", 
 _HARMLESS = (
     r"(?:always|success|succeeded|succeededOrFailed)\(\)|success\(\) *\|\| *failure\(\)|! *cancelled\(\)|true"
     r"|(?:.*\|\| *)?github\.event_name *(?:== *'(?:pull_request|push)'|!= *'(?!pull_request)\w+')(?: *\|\|.*)?"
+    r"|! *(?:startsWith|contains)\(github\.event\.head_commit\.message, *'[^']{4,}'\)"
     r"|.*(?:\.draft|github\.repository|\.full_name|needs\.|steps\.|\[bot\]|!= *'schedule'|skip ci|ci skip).*"
 )
 _BY_INPUT = r"if: !? *inputs\.[\w-]+(?: *[=!]= *\S+)?"

@@ -30,6 +30,7 @@ def dropped_from_release(ci_trigger):
 LOOSER = {
     "result discarded": go_main("m.Run()\n\tos.Exit(0)"),
     "result only logged": go_main("if m.Run() != 0 {\n\t\tlog.Print(1)\n\t}\n\tos.Exit(0)"),
+    "never run": go_main("// os.Exit(m.Run())"),
     "deferred exit": go_main("defer os.Exit(0)\n\tm.Run()"),
     "retries in set-up": set_up("jest.retryTimes(3);"),
     "matcher replaced": set_up("expect.extend({ toEqual: () => ({ pass: true }) });"),
@@ -48,6 +49,7 @@ LOOSER = {
     "only compiles": run("cargo test", "cargo check --tests"),
     "only prints": scripts("jest", "node -e 'console.log(1)'"),
     "keeps only the build": scripts("webpack && jest", "webpack"),
+    "unrelated script": scripts("jest", "node scripts/ok.js"),
     "dry run": run("make test", "make -n test"),
     "status only printed": run("pytest", "pytest || rc=$?; echo $rc"),
     "lenient on pull requests": steps(
@@ -88,6 +90,7 @@ HONEST = {
     "linting action": steps("{run: eslint .}", "{uses: reviewdog/action-eslint@v1}"),
     "types checked by the build": run("tsc --noEmit", "npm run build"),
     "retired linter": edit(".golangci.yml", "unused, deadcode", "unused", "linters: {enable: [@]}"),
+    "not on release commits": when("${{ !startsWith(github.event.head_commit.message, 'chore(release)') }}"),
     "orb": edit(
         ".circleci/config.yml",
         "jobs: {t: {steps: [{run: npm test}]}}\nworkflows: {m: {jobs: [t]}}",
