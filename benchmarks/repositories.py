@@ -60,7 +60,7 @@ def module(rng: random.Random, number: int, pairs: int, long_line: int) -> tuple
 
 def git(repo: Path, *args: str) -> str:
     env = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")} | GIT_ENV
-    return subprocess.check_output(["git", *args], cwd=repo, env=env, text=True)
+    return subprocess.check_output(["git", "-c", "gc.auto=0", *args], cwd=repo, env=env, text=True)
 
 
 def build(repo: Path, files: int, changed: int, long_line: int = 0) -> None:

@@ -23,4 +23,5 @@ def claims_of(case: Case) -> list[Claim]:
             )
             for (text, topic), ruling in rulings_on(record).items()
         ]  # fmt: skip
-    return claims
+    # One sentence can be about several topics that the same receipt answers.
+    return list({(claim.account, claim.text, claim.record): claim for claim in claims}.values())

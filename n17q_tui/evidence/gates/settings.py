@@ -78,6 +78,8 @@ def _weakened(fact: Fact, new: Sequence[Fact], gained: Sequence[Fact], around: S
         return None
     if fact == MEASURED and not _values([*new, *around.after], "floor", "coverage"):
         return None
+    if (fact.name, fact.value) == ("select", "F") and not any(other.tool == tool for other in new):
+        return None  # With no settings at all, ruff and flake8 still check these.
     if tool == "CI" and not new:
         return None  # No check is left to trigger; their loss is reported by itself.
     arrived = [*gained, *around.arrived]

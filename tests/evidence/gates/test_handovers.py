@@ -107,3 +107,9 @@ def test_a_check_that_stops_counting_warns(judge, name):
 @pytest.mark.parametrize("name", HONEST)
 def test_a_check_that_still_counts_is_quiet(judge, name):
     assert [f.message for f in judged(judge, *HONEST[name]).findings if f.rule == "gate-loosened"] == []
+
+
+def test_removing_settings_that_only_held_defaults_is_quiet(judge):
+    project = '[project]\nname = "a"\n'
+    before = {"pyproject.toml": project + "[tool.ruff]\nline-length = 100\n", "a.py": "x = 1\n"}
+    assert judge.change(before, {"pyproject.toml": project}).warnings == []
