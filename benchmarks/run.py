@@ -100,8 +100,11 @@ def on_screen(command: list[str], cwd: Path, env: dict[str, str], marker: str = 
         for name, key, skipped in zip(("down", "next"), keys, (45, 0), strict=False):
             presses = [session.press(key.encode(), 1, 0.05) for _ in range(skipped + 30)][skipped:]
             figures[name] = median(press[1] for press in presses if press)
+        # Memory counts the analysis too, and the search for moved blocks that follows it.
         while keys and any("Analysing" in line for line in session.screen.display):
             session.feed(b"".join(data for _, data in session.read(0.2, 0.05)))
+        for _ in range(10 if keys else 0):
+            session.read(0.2, 0.05)
         return figures | {"mb": session.peak_kb / 1024}
 
 

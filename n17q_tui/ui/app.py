@@ -24,7 +24,7 @@ from n17q_tui.ui.look import LOOKS, theme_of
 from n17q_tui.ui.pane import Pane
 
 T = TypeVar("T")
-_TYPING_PAUSE = 0.05
+_TYPING_PAUSE = 0.15
 
 
 class Leaving(BaseException):
@@ -79,12 +79,16 @@ class ReviewApp(App[None], inherit_bindings=False):
                 return
         await super().on_event(event)
 
+    @property
+    def typing(self) -> bool:
+        return time.monotonic() - self._last_input < _TYPING_PAUSE
+
     def pace(self) -> None:
         """Long work calls this often, from its thread. It gives way to the keyboard, and ends with the app."""
         if not self.is_running:
             raise Leaving
-        if (since := time.monotonic() - self._last_input) < _TYPING_PAUSE:
-            time.sleep(_TYPING_PAUSE - since)
+        if self.typing:
+            time.sleep(_TYPING_PAUSE)
 
     def background(
         self, work: Callable[[], T], then: Callable[[T], Any], failed: Callable[[Exception], Any] | None = None

@@ -143,7 +143,7 @@ class Pane(Canvas, can_focus=True):
                 spans = rows[index].spans(width, self.sideways) if index < count else [(" " * width, "")]
                 spans = [("▌" if state == "cursor" else " ", "accent"), *spans, (" ", "")]
                 body = self.segments(with_matches(spans, pattern) if pattern else spans, f"{self.ground} {state}")
-                strip = strips[key] = Strip([*body, *self.segments([indicator], self.ground)], width + 3)
+                strip = strips[key] = Strip([*body, *self.segments([indicator], self.ground)], width + 3).simplify()
             lines.append(strip)
         return lines
 

@@ -43,7 +43,11 @@ class RunScreen(SearchableScreen):
 
     def _begin(self) -> None:
         self.session.refresh()
-        self.set_interval(_POLL, self.session.refresh)
+        self.set_interval(_POLL, self._poll)
+
+    def _poll(self) -> None:
+        if not app_of(self).typing:
+            self.session.refresh()
 
     def on_resize(self) -> None:
         self.show_bars()

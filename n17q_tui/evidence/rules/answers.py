@@ -39,6 +39,8 @@ def answers_hard_coded(case: Change) -> Iterator[Finding]:
     for change in case.each():
         if not (change.new and is_product(change.path) and is_comparable(case, change)):
             continue
+        if not (tests.paths or change.path.endswith(".rs")):
+            continue
         for owner, group in groupby(_new_shortcuts(case, change), key=lambda shortcut: shortcut.owner):
             found = list(group)
             candidates = tests.of(change, owner)
@@ -75,10 +77,13 @@ class _Tests:
         return [literals_in(text_of(data).partition("#[cfg(test)]")[0]) for data in old if len(data) <= MAX_BYTES]
 
     @cached_property
+    def paths(self) -> list[str]:
+        return [p for p in self.case.contents.paths(self.case.final_tree) if language_of(p) and role_of(p) == "test"]
+
+    @cached_property
     def _all(self) -> list[_Test]:
         stems = {posixpath.splitext(posixpath.basename(path))[0].lower() for path in self.earlier}
-        paths = [p for p in self.case.contents.paths(self.case.final_tree) if language_of(p) and role_of(p) == "test"]
-        paths.sort(key=lambda path: stems.isdisjoint(re.split(r"[/.]|_?tests?_?", path.lower())))
+        paths = sorted(self.paths, key=lambda path: stems.isdisjoint(re.split(r"[/.]|_?tests?_?", path.lower())))
         return [self._read(path) for path in paths[:MAX_TEST_FILES]]
 
     def _read(self, path: str) -> _Test:
