@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from n17q_tui.evidence.authorship import authorship, generator_of
 from n17q_tui.model.change import Contents, Count, FileChange, Hunk
 from n17q_tui.model.events import Checkpoint, Command
 from n17q_tui.model.review import Review
@@ -75,6 +74,9 @@ def file_title(shelf: Shelf, index: int, marks: Marks, width: int) -> tuple[list
 def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk) -> list[Span]:
     if not review.analysed or (review.run.origin.source in ("worktree", "patch") and review.run.agent is None):
         return []
+    # Imported here, like the rules that it needs, to keep it off the way to the first frame.
+    from n17q_tui.evidence.authorship import authorship
+
     who = authorship(review, contents, change, hunk)
     if who.step is None:
         return [("not in the log", "dim")] if review.run.origin.source == "log" else []
@@ -91,6 +93,8 @@ def hunk_note(review: Review, contents: Contents, change: FileChange, hunk: Hunk
 
 def generator_rows(review: Review, change: FileChange, width: int) -> list[Row]:
     """A link to the command that probably wrote a generated file."""
+    from n17q_tui.evidence.authorship import generator_of
+
     if (command := generator_of(review.run, change.path)) is None:
         return []
     said = f"Probably written by step {command.id}: {first_line(command.command)}"

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from textual.app import ComposeResult
 
 from n17q_tui.actions.progress import Progress, load_progress, save_progress
-from n17q_tui.evidence.authorship import authorship
 from n17q_tui.evidence.moves import Moves, moved_blocks
 from n17q_tui.model.change import Count
 from n17q_tui.model.comparison import Comparison
@@ -214,6 +213,8 @@ class Changes(Tab):
         return possible
 
     def _step_of(self, hunk: int) -> int | None:
+        from n17q_tui.evidence.authorship import authorship
+
         assert self.diff.file
         step = authorship(self.review, self.session.desk.objects, self.diff.file.change, self.diff.hunks[hunk]).step
         return step.id if step else None
