@@ -33,7 +33,10 @@ async def picture() -> str:
             while not app.screen.session.review.analysed:
                 await pilot.pause(0.1)
             await pilot.pause()
-            return app.export_screenshot(title="n17q demo", simplify=True)
+            # Some viewers drop a span's leading spaces unless told not to.
+            return app.export_screenshot(title="n17q demo", simplify=True).replace(
+                "<text ", '<text xml:space="preserve" '
+            )
 
 
 if __name__ == "__main__":
