@@ -33,9 +33,10 @@ class Driver:
     def line(self, holding):
         return next(line for line in self.text.split("\n") if holding in line)
 
-    def style(self, text):
-        """Of the first segment that is exactly this text."""
-        return next(segment.style for strip in self.strips for segment in strip if segment.text == text)
+    def style(self, text, at=0):
+        """Of one character of this text, where it first shows."""
+        strip = next(strip for strip in self.strips if text in strip.text)
+        return [segment.style for segment in strip for _ in segment.text][strip.text.index(text) + at]
 
     async def settle(self):
         """Wait until no background work is left, so that an assertion never reads a stale screen."""

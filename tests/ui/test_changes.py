@@ -31,10 +31,10 @@ async def test_hunk_and_line_keys_run_on_into_the_next_file(branched):
 
 async def test_syntax_and_changed_words_are_coloured(branched):
     async with changes(branched) as ui:
-        assert ui.style("on").color != ui.style(": pull_request").color
+        assert ui.style("on: pull_request").color != ui.style(": pull_request").color
         await ui.press("}")
-        assert ui.style("return").color != ui.style("1100").color
-        assert ui.style("1100").bgcolor != ui.style(" y * ").bgcolor
+        assert ui.style("return y * 1100").color != ui.style("1100").color
+        assert ui.style("1100").bgcolor != ui.style("y * 1100").bgcolor
 
 
 @pytest.mark.parametrize(("width", "split"), [(120, False), (200, True)])

@@ -75,7 +75,7 @@ async def test_search_reaches_into_output(project, log, tab):
         await ui.type("cache.b")
         await ui.press("enter")
         assert "ls build" in ui.cursor_line
-        assert ui.style("cache.b").bgcolor != ui.style("in").bgcolor
+        assert ui.style("cache.bin").bgcolor != ui.style("cache.bin", at=7).bgcolor
 
 
 async def test_policy_gives_the_reason_and_what_came_next(project, log):
